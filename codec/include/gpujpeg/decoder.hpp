@@ -1,0 +1,58 @@
+// JPEG to pictures, with the pixels of libjpeg-turbo's accurate DCT and smooth upsampling.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "gpujpeg/device.hpp"
+#include "gpujpeg/image.hpp"
+#include "gpujpeg/result.hpp"
+
+namespace gpujpeg {
+
+struct JpegInfo {
+  int width = 0;
+  int height = 0;
+  PixelFormat format = PixelFormat::i420;  ///< The nearest to the JPEG's own samples.
+  ColorSpace color{};                      ///< What those samples mean.
+  int restart_interval = 0;                ///< In MCUs; 0 for none.
+
+  bool operator==(const JpegInfo&) const = default;
+};
+
+/// Reads the headers only. A JPEG that Decoder would refuse for its kind is refused here too.
+Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg);
+
+/// Decodes one frame at a time, for one thread at a time. Decoders share nothing, so several
+/// of them keep several frames in flight. After an error the next frame starts afresh.
+///
+/// The image must have the JPEG's width and height. It may have any format and colour space.
+class Decoder {
+ public:
+  static Result<Decoder> create(const Device& device);
+
+  Decoder(Decoder&&) noexcept;
+  Decoder& operator=(Decoder&&) noexcept;
+  ~Decoder();  ///< Waits for a frame in flight.
+
+  /// Starts a frame, after the work already on `stream` if one is given. `jpeg` is in host
+  /// memory. It, the image and the stream belong to the decoder until collect() returns.
+  Status submit(std::span<const std::uint8_t> jpeg, const Image& image,
+                CudaStream stream = nullptr);
+
+  /// Waits for the submitted frame. After an error the image's pixels are unspecified.
+  Status collect();
+
+  /// submit(), then collect().
+  Status decode(std::span<const std::uint8_t> jpeg, const Image& image,
+                CudaStream stream = nullptr);
+
+ private:
+  struct State;
+  explicit Decoder(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpujpeg

@@ -1,0 +1,57 @@
+// Pictures to baseline JFIF: one interleaved scan, with the tables of T.81 Annex K.
+#pragma once
+
+#include <memory>
+
+#include "gpujpeg/device.hpp"
+#include "gpujpeg/image.hpp"
+#include "gpujpeg/result.hpp"
+
+namespace gpujpeg {
+
+/// Asks for an interval that adds at most about 2 % to a photograph and fits RFC 2435's count.
+inline constexpr int automatic_restart_interval = -1;
+
+struct EncodeSettings {
+  int quality = 85;  ///< 0 to 100, on libjpeg's scale.
+  Sampling sampling = Sampling::yuv420;
+  int restart_interval = automatic_restart_interval;  ///< In MCUs, up to 65535; 0 for none.
+};
+
+/// Encodes one frame at a time, for one thread at a time. Encoders share nothing, so several
+/// of them keep several frames in flight. After an error the next frame starts afresh.
+///
+/// Samples are converted from the image's colour space to JFIF's. To store them as they are,
+/// leave Image::color at its default.
+class Encoder {
+ public:
+  static Result<Encoder> create(const Device& device);
+
+  Encoder(Encoder&&) noexcept;
+  Encoder& operator=(Encoder&&) noexcept;
+  ~Encoder();  ///< Waits for a frame in flight.
+
+  /// Sets up what frames like `image` need, so that the first is as quick as the rest.
+  /// Optional. The planes are not looked at.
+  Status prepare(const Image& image, const EncodeSettings& settings);
+
+  /// Starts a frame, after the work already on `stream` if one is given.
+  /// The pixels and the stream must stay as they are until collect() returns.
+  Status submit(const Image& image, const EncodeSettings& settings, CudaStream stream = nullptr);
+
+  /// Waits for the submitted frame. The JPEG is in host memory, which the encoder uses again
+  /// once the buffer is released.
+  Result<Buffer> collect();
+
+  /// submit(), then collect().
+  Result<Buffer> encode(const Image& image, const EncodeSettings& settings,
+                        CudaStream stream = nullptr);
+
+ private:
+  struct State;
+  explicit Encoder(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpujpeg
