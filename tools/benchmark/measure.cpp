@@ -1,0 +1,82 @@
+#include "measure.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+namespace gpujpeg::benchmark {
+namespace {
+
+using Bytes = std::span<const std::uint8_t>;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t min_runs = 3;
+
+// Another DCT gives 45 dB or more, and chroma repeated where libjpeg interpolates about 35.
+constexpr double min_psnr_db = 30;
+
+/// Everything from the SOS marker on. The segments before it may differ in order and grouping.
+Bytes scan_of(Bytes jpeg) {
+  constexpr std::uint8_t sos = 0xda;
+  for (std::size_t at = 2; at + 4 <= jpeg.size(); at += 2 + (jpeg[at + 2] << 8 | jpeg[at + 3])) {
+    if (jpeg[at + 1] == sos) return jpeg.subspan(at);
+  }
+  throw std::runtime_error("the JPEG has no scan");
+}
+
+void require_equal(Bytes actual, Bytes expected, const std::string& what) {
+  if (std::ranges::equal(actual, expected)) return;
+  const auto offset = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+  throw std::runtime_error(what + " differs from libjpeg-turbo's at byte " +
+                           std::to_string(offset) + " of " + std::to_string(expected.size()));
+}
+
+void require_close(Bytes actual, Bytes expected) {
+  std::uint64_t squares = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const int difference = actual[i] - expected[i];
+    squares += difference * difference;
+  }
+  const double psnr_db = 10 * std::log10(255.0 * 255.0 * expected.size() / (squares + 1));
+  if (psnr_db >= min_psnr_db) return;
+  throw std::runtime_error("the picture has a PSNR of " + std::to_string(std::lround(psnr_db)) +
+                           " dB against libjpeg-turbo's");
+}
+
+void check(const Buffer& output, const Workload& workload, Accuracy accuracy) {
+  const bool is_jpeg = workload.task == Task::encode;
+  if (accuracy == Accuracy::close) {
+    require_close((is_jpeg ? workload.decode(output.bytes()) : output).bytes(),
+                  workload.decoded.bytes());
+  } else if (is_jpeg) {
+    require_equal(scan_of(output.bytes()), scan_of(workload.jpeg.bytes()), "the scan");
+  } else {
+    require_equal(output.bytes(), workload.decoded.bytes(), "the frame");
+  }
+}
+
+/// Microseconds per frame of each run, in ascending order.
+std::vector<double> run_for(Job& job, std::chrono::duration<double> budget, std::size_t runs) {
+  std::vector<double> times;
+  const auto deadline = Clock::now() + budget;
+  for (auto start = Clock::now(); times.size() < runs || start < deadline; start = Clock::now()) {
+    const int frames = job.run();
+    const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start;
+    times.push_back(elapsed.count() / frames);
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+}  // namespace
+
+Timing measure(Job& job, const Workload& workload, Accuracy accuracy,
+               std::chrono::duration<double> budget) {
+  run_for(job, budget / 10, 1);  // Warms up allocations, caches and clocks.
+  const std::vector<double> times = run_for(job, budget, min_runs);
+  for (const Buffer& output : job.finish()) check(output, workload, accuracy);
+  return {times[times.size() / 2], times[times.size() * 99 / 100], static_cast<int>(times.size())};
+}
+
+}  // namespace gpujpeg::benchmark

@@ -1,0 +1,277 @@
+// nvJPEG on its fastest paths. It works in the primary context, as Device::open does.
+#include <cuda_runtime_api.h>
+#include <nvjpeg.h>
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "job.hpp"
+
+namespace gpujpeg::benchmark {
+namespace {
+
+// Whole rounds for the H100's seven engines; GPU_HYBRID leaves batches up to 50 to the CPU.
+constexpr int hardware_batch = 56;
+constexpr int hybrid_batch = 128;
+
+void check(nvjpegStatus_t status, const char* step) {
+  if (status == NVJPEG_STATUS_SUCCESS) return;
+  throw std::runtime_error(std::string(step) + ": nvJPEG status " + std::to_string(status));
+}
+
+void check(cudaError_t status, const char* step) {
+  if (status == cudaSuccess) return;
+  throw std::runtime_error(std::string(step) + ": " + cudaGetErrorString(status));
+}
+
+/// Owns a handle of CUDA or nvJPEG.
+template <typename Handle, auto destroy>
+class Owned {
+ public:
+  Owned() = default;
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (handle_) destroy(handle_);
+  }
+
+  Handle* out() { return &handle_; }
+  operator Handle() const { return handle_; }
+
+ private:
+  Handle handle_ = nullptr;
+};
+
+struct Formats {
+  nvjpegOutputFormat_t output;
+  std::optional<nvjpegInputFormat_t> input;  ///< Planar YUV has an encoding call of its own.
+};
+
+std::optional<Formats> formats_of(const Image& image) {
+  static const std::map<PixelFormat, Formats> formats{
+      {PixelFormat::i420, {NVJPEG_OUTPUT_YUV, {}}},
+      {PixelFormat::y42b, {NVJPEG_OUTPUT_YUV, {}}},
+      {PixelFormat::y444, {NVJPEG_OUTPUT_YUV, {}}},
+      {PixelFormat::gray8, {NVJPEG_OUTPUT_Y, {}}},
+      {PixelFormat::rgb, {NVJPEG_OUTPUT_RGBI, NVJPEG_INPUT_RGBI}},
+      {PixelFormat::bgr, {NVJPEG_OUTPUT_BGRI, NVJPEG_INPUT_BGRI}}};
+  const auto found = formats.find(image.format);
+  if (found == formats.end() || image.color != ColorSpace{}) return std::nullopt;
+  return found->second;
+}
+
+nvjpegChromaSubsampling_t subsampling_of(Sampling sampling) {
+  if (sampling == Sampling::yuv420) return NVJPEG_CSS_420;
+  if (sampling == Sampling::yuv422) return NVJPEG_CSS_422;
+  return sampling == Sampling::yuv444 ? NVJPEG_CSS_444 : NVJPEG_CSS_GRAY;
+}
+
+/// What all of nvJPEG's paths need: the library, a stream, and raw frames on the GPU.
+class NvjpegJob : public Job {
+ protected:
+  NvjpegJob(const Device& device, const Workload& workload, nvjpegBackend_t backend)
+      : device_(device), workload_(workload), formats_(*formats_of(workload.layout)) {
+    check(cudaStreamCreateWithFlags(stream_.out(), cudaStreamNonBlocking), "creating a stream");
+    check(nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT, library_.out()),
+          "opening the backend");
+  }
+
+  void add_frame(Buffer frame) {
+    const Image image = workload_.image_at(frame.data(), Memory::device);
+    nvjpegImage_t& view = views_.emplace_back();
+    for (int plane = 0; plane < format_info(image.format).plane_count; ++plane) {
+      view.channel[plane] = image.planes[plane].data;
+      view.pitch[plane] = image.planes[plane].stride_bytes;
+    }
+    frames_.push_back(std::move(frame));
+  }
+
+  bool frames_are_on_host() const { return workload_.layout.memory == Memory::host; }
+
+  void start_copy(const Buffer& to, const Buffer& from) {
+    check(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream_),
+          "copying the frame");
+  }
+
+  void wait() { check(cudaStreamSynchronize(stream_), "waiting for the GPU"); }
+
+  Device device_;
+  const Workload& workload_;
+  Formats formats_;
+  Owned<cudaStream_t, cudaStreamDestroy> stream_;
+  Owned<nvjpegHandle_t, nvjpegDestroy> library_;
+  std::vector<Buffer> frames_;
+  std::vector<nvjpegImage_t> views_;
+};
+
+class Encode final : public NvjpegJob {
+ public:
+  Encode(const Device& device, const Workload& workload)
+      : NvjpegJob(device, workload, NVJPEG_BACKEND_DEFAULT),
+        // Its JPEG is about as large as libjpeg's.
+        jpeg_(must(device.allocate(Memory::host, 2 * workload.jpeg.size() + 65536))) {
+    add_frame(frames_are_on_host() ? workload.blank_frame(device, Memory::device)
+                                   : copy_to(device, Memory::device, workload.raw.bytes()));
+    const EncodeSettings& settings = workload.settings;
+    check(nvjpegEncoderStateCreate(library_, state_.out(), stream_), "creating the encoder");
+    check(nvjpegEncoderParamsCreate(library_, params_.out(), stream_), "creating its settings");
+    check(nvjpegEncoderParamsSetQuality(params_, settings.quality, stream_), "setting quality");
+    check(nvjpegEncoderParamsSetOptimizedHuffman(params_, 0, stream_), "choosing Huffman tables");
+    check(nvjpegEncoderParamsSetSamplingFactors(params_, subsampling(), stream_),
+          "setting the sampling");
+    // The host case compares codecs at their defaults, and nvJPEG's is no markers.
+    if (settings.restart_interval != 0 && !frames_are_on_host()) {
+#if NVJPEG_VER_MAJOR >= 13
+      check(nvjpegEncoderParamsSetRestartInterval(params_, settings.restart_interval, stream_),
+            "setting the restart interval");
+#else
+      throw std::runtime_error("restart markers need nvJPEG 13");
+#endif
+    }
+  }
+
+  int run() override {
+    if (frames_are_on_host()) start_copy(frames_[0], workload_.raw);
+    const Image& image = workload_.layout;
+    check(formats_.input ? nvjpegEncodeImage(library_, state_, params_, views_.data(),
+                                             *formats_.input, image.width, image.height, stream_)
+                         : nvjpegEncodeYUV(library_, state_, params_, views_.data(), subsampling(),
+                                           image.width, image.height, stream_),
+          "encoding");
+    // Without a buffer, the call gives the length.
+    check(nvjpegEncodeRetrieveBitstream(library_, state_, nullptr, &length_, stream_),
+          "fetching the length");
+    if (length_ > jpeg_.size()) throw std::runtime_error("its JPEG is over twice libjpeg's size");
+    check(nvjpegEncodeRetrieveBitstream(library_, state_, jpeg_.data(), &length_, stream_),
+          "fetching the JPEG");
+    wait();
+    return 1;
+  }
+
+  std::vector<Buffer> finish() override {
+    return {copy_to(Device::cpu(), Memory::host, jpeg_.bytes().first(length_))};
+  }
+
+ private:
+  nvjpegChromaSubsampling_t subsampling() const {
+    return subsampling_of(workload_.settings.sampling);
+  }
+
+  Buffer jpeg_;
+  std::size_t length_ = 0;
+  Owned<nvjpegEncoderState_t, nvjpegEncoderStateDestroy> state_;
+  Owned<nvjpegEncoderParams_t, nvjpegEncoderParamsDestroy> params_;
+};
+
+class Decode : public NvjpegJob {
+ public:
+  int run() final {
+    start_decoding();
+    if (frames_are_on_host()) start_copy(host_frame_, frames_[0]);
+    wait();
+    return static_cast<int>(frames_.size());
+  }
+
+  /// The two ends of a batch stand for all of it.
+  std::vector<Buffer> finish() final {
+    if (frames_are_on_host()) return {host_frame_};
+    std::vector<Buffer> frames{copy_to(device_, Memory::host, frames_.front().bytes())};
+    if (frames_.size() > 1) {
+      frames.push_back(copy_to(device_, Memory::host, frames_.back().bytes()));
+    }
+    return frames;
+  }
+
+ protected:
+  Decode(const Device& device, const Workload& workload, nvjpegBackend_t backend, int batch)
+      : NvjpegJob(device, workload, backend) {
+    add_frame(workload.blank_frame(device, Memory::device));
+    for (int i = 1; i < batch; ++i) add_frame(copy_to(device, Memory::device, frames_[0].bytes()));
+    if (frames_are_on_host()) host_frame_ = workload.blank_frame(device, Memory::host);
+  }
+
+  virtual void start_decoding() = 0;
+
+ private:
+  Buffer host_frame_;
+};
+
+class BatchedDecode final : public Decode {
+ public:
+  BatchedDecode(const Device& device, const Workload& workload, nvjpegBackend_t backend, int batch)
+      : Decode(device, workload, backend, batch),
+        jpegs_(batch, workload.jpeg.data()),
+        lengths_(batch, workload.jpeg.size()) {
+    check(nvjpegJpegStateCreate(library_, state_.out()), "creating the decoder");
+    check(nvjpegDecodeBatchedInitialize(library_, state_, batch, 1, formats_.output),
+          "setting up the batch");
+  }
+
+ private:
+  void start_decoding() override {
+    check(nvjpegDecodeBatched(library_, state_, jpegs_.data(), lengths_.data(), views_.data(),
+                              stream_),
+          "decoding");
+  }
+
+  std::vector<const unsigned char*> jpegs_;
+  std::vector<std::size_t> lengths_;
+  Owned<nvjpegJpegState_t, nvjpegJpegStateDestroy> state_;
+};
+
+/// The decoupled calls are the only way to Huffman decoding on the GPU for a single frame.
+class DecoupledDecode final : public Decode {
+ public:
+  DecoupledDecode(const Device& device, const Workload& workload)
+      : Decode(device, workload, NVJPEG_BACKEND_DEFAULT, 1) {
+    check(nvjpegDecoderCreate(library_, NVJPEG_BACKEND_GPU_HYBRID, decoder_.out()),
+          "creating the decoder");
+    check(nvjpegDecoderStateCreate(library_, decoder_, state_.out()), "creating its state");
+    check(nvjpegBufferPinnedCreate(library_, nullptr, pinned_.out()), "creating a pinned buffer");
+    check(nvjpegBufferDeviceCreate(library_, nullptr, scratch_.out()), "creating a GPU buffer");
+    check(nvjpegStateAttachPinnedBuffer(state_, pinned_), "attaching the pinned buffer");
+    check(nvjpegStateAttachDeviceBuffer(state_, scratch_), "attaching the GPU buffer");
+    check(nvjpegJpegStreamCreate(library_, parsed_.out()), "creating the parser");
+    check(nvjpegDecodeParamsCreate(library_, params_.out()), "creating the settings");
+    check(nvjpegDecodeParamsSetOutputFormat(params_, formats_.output), "setting the format");
+  }
+
+ private:
+  void start_decoding() override {
+    const Buffer& jpeg = workload_.jpeg;
+    check(nvjpegJpegStreamParse(library_, jpeg.data(), jpeg.size(), 0, 0, parsed_), "parsing");
+    check(nvjpegDecodeJpegHost(library_, decoder_, state_, params_, parsed_), "the host stage");
+    check(nvjpegDecodeJpegTransferToDevice(library_, decoder_, state_, parsed_, stream_),
+          "uploading");
+    check(nvjpegDecodeJpegDevice(library_, decoder_, state_, views_.data(), stream_), "decoding");
+  }
+
+  Owned<nvjpegJpegDecoder_t, nvjpegDecoderDestroy> decoder_;
+  Owned<nvjpegBufferPinned_t, nvjpegBufferPinnedDestroy> pinned_;
+  Owned<nvjpegBufferDevice_t, nvjpegBufferDeviceDestroy> scratch_;
+  Owned<nvjpegJpegState_t, nvjpegJpegStateDestroy> state_;
+  Owned<nvjpegJpegStream_t, nvjpegJpegStreamDestroy> parsed_;
+  Owned<nvjpegDecodeParams_t, nvjpegDecodeParamsDestroy> params_;
+};
+
+}  // namespace
+
+std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Workload& workload) {
+  if (workload.task != Task::encode || !formats_of(workload.layout)) return nullptr;
+  return std::make_unique<Encode>(device, workload);
+}
+
+std::unique_ptr<Job> nvjpeg_hardware_job(const Device& device, const Workload& workload) {
+  if (workload.task == Task::encode || !formats_of(workload.layout)) return nullptr;
+  const int batch = workload.task == Task::decode_many ? hardware_batch : 1;
+  return std::make_unique<BatchedDecode>(device, workload, NVJPEG_BACKEND_HARDWARE, batch);
+}
+
+std::unique_ptr<Job> nvjpeg_hybrid_job(const Device& device, const Workload& workload) {
+  if (workload.task == Task::encode || !formats_of(workload.layout)) return nullptr;
+  if (workload.task == Task::decode) return std::make_unique<DecoupledDecode>(device, workload);
+  return std::make_unique<BatchedDecode>(device, workload, NVJPEG_BACKEND_GPU_HYBRID, hybrid_batch);
+}
+
+}  // namespace gpujpeg::benchmark
