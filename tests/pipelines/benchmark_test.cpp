@@ -1,0 +1,130 @@
+// The benchmark: what it prints, and that it gives no time for a wrong result.
+#include <set>
+#include <sstream>
+
+#include "shell.hpp"
+#include "tools/benchmark/measure.hpp"
+
+namespace gpujpeg::benchmark {
+namespace {
+
+using test::run;
+using test::succeeds;
+using Names = std::multiset<std::string>;
+
+const std::string program = "\"$GPUJPEG_BUILD_DIR\"/tools/gpujpeg-benchmark --seconds 0 ";
+const std::string cpu_codecs = "--codecs gpujpeg-cpu,libjpeg-turbo ";
+
+/// The case, size and codec of each row, whose times must make sense.
+Names rows_of(const std::string& tsv) {
+  std::istringstream lines(tsv);
+  std::string line;
+  std::getline(lines, line);
+  EXPECT_EQ(line, "case\tsize\tcodec\tmedian_us\tp99_us");
+  Names rows;
+  while (std::getline(lines, line)) {
+    const std::size_t times_at = line.rfind('\t', line.rfind('\t') - 1);
+    double median_us = 0;
+    double p99_us = 0;
+    EXPECT_TRUE(std::istringstream(line.substr(times_at)) >> median_us >> p99_us) << line;
+    EXPECT_GT(median_us, 0) << line;
+    EXPECT_GE(p99_us, median_us) << line;
+    rows.insert(line.substr(0, times_at));
+  }
+  return rows;
+}
+
+class Benchmark : public test::ShellTest {
+ protected:
+  void SetUp() override { ASSERT_TRUE(succeeds("ffmpeg -f lavfi -i testsrc2 -frames:v 1 in.png")); }
+
+  static Names measured(const std::string& arguments) {
+    EXPECT_TRUE(succeeds(program + "--tsv out.tsv " + arguments));
+    const test::Bytes tsv = test::read_file("out.tsv");
+    return rows_of({tsv.begin(), tsv.end()});
+  }
+};
+
+TEST_F(Benchmark, GivesARowForEachCaseSizeAndCodec) {
+  Names expected;
+  for (const char* name : {"encode", "encode-restart", "decode-plain", "decode-restart",
+                           "encode-host", "decode-host", "decode-many"}) {
+    for (const char* size : {"640x360", "48x17"}) {
+      for (const char* codec : {"gpujpeg-cpu", "libjpeg-turbo"}) {
+        expected.insert((std::ostringstream() << name << '\t' << size << '\t' << codec).str());
+      }
+    }
+  }
+  EXPECT_EQ(measured(cpu_codecs + "--sizes 640x360,48x17 in.png"), expected);
+}
+
+TEST_F(Benchmark, PrintsTheTsvAfterTheTable) {
+  const std::string output =
+      run(program + cpu_codecs + "--cases encode --sizes 720p in.png").output;
+  const std::size_t tsv_at = output.find("case\t");
+  ASSERT_NE(tsv_at, std::string::npos) << output;
+  EXPECT_LT(output.find("median us"), tsv_at);
+  EXPECT_EQ(rows_of(output.substr(tsv_at)),
+            (Names{"encode\t720p\tgpujpeg-cpu", "encode\t720p\tlibjpeg-turbo"}));
+}
+
+TEST_F(Benchmark, EveryPatternAndFormatPassesItsChecks) {
+  const std::string small = cpu_codecs + "--sizes 96x70 ";
+  for (const char* both : {"--pattern black", "--pattern bars --format BGRx",
+                           "--pattern text --format Y42B --restart-interval 1",
+                           "--pattern noise --quality 100", "--pattern letterbox in.png"}) {
+    EXPECT_EQ(measured(small + both).size(), 14U) << both;
+  }
+  for (const char* ours_alone : {"--format NV12 in.png", "--format YUY2 --color bt709 in.png"}) {
+    EXPECT_EQ(measured(small + ours_alone).size(), 7U) << ours_alone;
+  }
+}
+
+TEST_F(Benchmark, NamesMistakes) {
+  for (const auto& [arguments, message] :
+       {std::pair{"absent.png", "cannot read absent.png"}, std::pair{"", "Give a PNG file"},
+        std::pair{"--sizes 0x7 in.png", "0x7 is not"},
+        std::pair{"--cases all in.png", "all not"}}) {
+    const test::Outcome outcome = run(program + arguments);
+    EXPECT_GT(outcome.status, 0) << arguments;
+    EXPECT_NE(outcome.output.find(message), std::string::npos) << outcome.output;
+  }
+}
+
+/// A codec that gives a fixed result.
+class Canned final : public Job {
+ public:
+  explicit Canned(std::span<const std::uint8_t> result)
+      : result_(copy_to(Device::cpu(), Memory::host, result)) {}
+
+  int run() override { return 1; }
+  std::vector<Buffer> finish() override { return {result_}; }
+
+  void flip_a_bit() { result_.data()[result_.size() / 2] ^= 1; }
+
+ private:
+  Buffer result_;
+};
+
+TEST(BenchmarkCheck, OneWrongBitIsNotExact) {
+  WorkloadMaker maker(Device::cpu(), noise(64, 64), {});
+  for (const Case& kind : cases) {
+    const Workload workload = maker.make(kind);
+    Canned job((kind.task == Task::encode ? workload.jpeg : workload.decoded).bytes());
+    EXPECT_EQ(measure(job, workload, Accuracy::exact, {}).runs, 3) << kind.name;
+    job.flip_a_bit();
+    EXPECT_THROW(measure(job, workload, Accuracy::exact, {}), std::runtime_error) << kind.name;
+  }
+}
+
+TEST(BenchmarkCheck, OneWrongBitIsCloseButAnUntouchedFrameIsNot) {
+  const Workload workload = WorkloadMaker(Device::cpu(), noise(64, 64), {}).make(cases.back());
+  Canned rounded(workload.decoded.bytes());
+  rounded.flip_a_bit();
+  EXPECT_NO_THROW(measure(rounded, workload, Accuracy::close, {}));
+  Canned untouched(workload.blank_frame(Device::cpu(), Memory::host).bytes());
+  EXPECT_THROW(measure(untouched, workload, Accuracy::close, {}), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace gpujpeg::benchmark

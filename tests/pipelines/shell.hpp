@@ -1,0 +1,74 @@
+// Runs command lines as a user would, in a folder of their own.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpujpeg::test {
+
+using Bytes = std::vector<std::uint8_t>;
+
+struct Outcome {
+  int status;
+  std::string output;  ///< Standard output and standard error.
+};
+
+/// A bash command line in the background. It and its children end with this object.
+class Process {
+ public:
+  explicit Process(const std::string& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  /// Ctrl-C.
+  void interrupt() const;
+
+  /// Gives status -1 for a process that hangs.
+  Outcome wait();
+
+ private:
+  std::string log_path_;
+  pid_t id_ = 0;
+  std::optional<int> status_;
+};
+
+inline Outcome run(const std::string& command) { return Process(command).wait(); }
+
+/// Shows the output of a command that fails.
+testing::AssertionResult succeeded(const Outcome& outcome);
+inline testing::AssertionResult succeeds(const std::string& command) {
+  return succeeded(run(command));
+}
+
+/// Polls. False only after a time that means a hang, however busy the machine is.
+bool eventually(const std::function<bool()>& condition);
+
+/// An even UDP port that is free, as is the next one, for RTCP.
+int free_port();
+bool is_listening(int port);
+
+/// Empty for a missing file.
+Bytes read_file(const std::filesystem::path& path);
+void write_file(const std::filesystem::path& path, const Bytes& bytes);
+
+/// Works in a new folder. Commands find the checkout in $GPUJPEG_SOURCE_DIR and the build in
+/// $GPUJPEG_BUILD_DIR.
+class ShellTest : public testing::Test {
+ protected:
+  ShellTest();
+  ~ShellTest() override;
+
+ private:
+  std::filesystem::path previous_folder_;
+  std::string folder_;
+};
+
+}  // namespace gpujpeg::test
