@@ -34,6 +34,9 @@ class Buffer {
   std::size_t size() const { return size_; }
   std::span<const std::uint8_t> bytes() const { return {data(), size_}; }
 
+  /// Shares the first `size` bytes.
+  Buffer first(std::size_t size) const { return {data_, size}; }
+
  private:
   std::shared_ptr<std::uint8_t> data_;
   std::size_t size_ = 0;

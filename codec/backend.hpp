@@ -1,0 +1,58 @@
+// What the cuda and cpu backends implement. They are handed checked jobs, and throw on failure.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "codec/syntax/parser.hpp"
+#include "cuda/thread/color.hpp"
+#include "gpujpeg/device.hpp"
+#include "gpujpeg/image.hpp"
+
+namespace gpujpeg::detail {
+
+struct EncodeJob {
+  Image image;
+  cuda::ColorTransform color;  ///< From the image's samples to the JPEG's.
+  syntax::Frame frame;
+};
+
+struct DecodeJob {
+  syntax::Bytes jpeg;
+  syntax::ParsedJpeg parsed;
+  cuda::ColorTransform color;  ///< From the JPEG's samples to the image's.
+  Image image;
+};
+
+/// The job given to submit() lives until collect() has returned or the backend is destroyed.
+class EncoderBackend {
+ public:
+  virtual ~EncoderBackend() = default;
+  virtual void prepare(const EncodeJob& job) = 0;
+  virtual void submit(const EncodeJob& job, CudaStream stream) = 0;
+  virtual Buffer collect(const EncodeJob& job) = 0;
+};
+
+class DecoderBackend {
+ public:
+  virtual ~DecoderBackend() = default;
+  virtual void submit(const DecodeJob& job, CudaStream stream) = 0;
+  virtual void collect(const DecodeJob& job) = 0;
+};
+
+class DeviceBackend {
+ public:
+  virtual ~DeviceBackend() = default;
+  virtual Backend backend() const = 0;
+  virtual std::string name() const = 0;
+  virtual Buffer allocate(Memory memory, std::size_t bytes) const = 0;
+  virtual void copy(void* destination, const void* source, std::size_t bytes) const = 0;
+  virtual std::unique_ptr<EncoderBackend> make_encoder() const = 0;
+  virtual std::unique_ptr<DecoderBackend> make_decoder() const = 0;
+};
+
+std::shared_ptr<DeviceBackend> make_cpu_device();
+std::shared_ptr<DeviceBackend> open_cuda_device(int device_id);
+std::shared_ptr<DeviceBackend> adopt_cuda_context(CudaContext context, std::shared_ptr<void> owner);
+
+}  // namespace gpujpeg::detail

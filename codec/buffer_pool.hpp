@@ -1,0 +1,28 @@
+// Recycles the buffers that an encoder hands out, since pinned memory is slow to allocate.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "gpujpeg/device.hpp"
+
+namespace gpujpeg {
+
+class BufferPool {
+ public:
+  using Allocate = std::function<Buffer(std::size_t bytes)>;
+
+  explicit BufferPool(Allocate allocate);
+
+  /// At least `bytes` long. It comes back to the pool when its last holder lets go.
+  Buffer acquire(std::size_t bytes);
+
+ private:
+  struct Shelf;
+
+  Allocate allocate_;
+  std::shared_ptr<Shelf> shelf_;
+};
+
+}  // namespace gpujpeg

@@ -1,0 +1,43 @@
+#include <cstring>
+
+#include "codec/cpu/cpu.hpp"
+#include "codec/failure.hpp"
+
+namespace gpujpeg {
+namespace {
+
+class CpuDevice final : public detail::DeviceBackend {
+ public:
+  Backend backend() const override { return Backend::cpu; }
+  std::string name() const override { return "CPU"; }
+
+  Buffer allocate(Memory memory, std::size_t bytes) const override {
+    if (memory != Memory::host)
+      fail(ErrorKind::invalid_argument, "the cpu backend has no GPU memory");
+    return cpu::allocate(bytes);
+  }
+
+  void copy(void* destination, const void* source, std::size_t bytes) const override {
+    if (bytes != 0) std::memcpy(destination, source, bytes);
+  }
+
+  std::unique_ptr<detail::EncoderBackend> make_encoder() const override {
+    return cpu::make_encoder();
+  }
+
+  std::unique_ptr<detail::DecoderBackend> make_decoder() const override {
+    return cpu::make_decoder();
+  }
+};
+
+}  // namespace
+
+Buffer cpu::allocate(std::size_t bytes) {
+  return {{new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()}, bytes};
+}
+
+std::shared_ptr<detail::DeviceBackend> detail::make_cpu_device() {
+  return std::make_shared<CpuDevice>();
+}
+
+}  // namespace gpujpeg

@@ -1,0 +1,59 @@
+// libjpeg's objects with C++ lifetimes, and its faults as typed errors.
+#pragma once
+
+#include <csetjmp>
+#include <cstdio>
+#include <optional>
+
+// After <cstdio>, which it needs and does not include.
+#include <jpeglib.h>
+
+#include "gpujpeg/image.hpp"
+
+namespace gpujpeg::cpu {
+
+class ErrorTrap : public jpeg_error_mgr {
+ public:
+  ErrorTrap();
+
+  /// libjpeg reports a fault by a long jump, so `calls` must own nothing with a destructor.
+  template <typename Calls>
+  void run(const Calls& calls) {
+    if (setjmp(escape_) != 0) throw_error();
+    calls();
+  }
+
+ private:
+  static void on_error(j_common_ptr info);
+  static void on_message(j_common_ptr info, int level);
+  [[noreturn]] void throw_error() const;
+
+  std::jmp_buf escape_{};
+  char message_[JMSG_LENGTH_MAX]{};
+  bool past_last_interval_ = false;
+};
+
+template <typename Info, void (*create)(Info*, int, std::size_t)>
+struct Session {
+  ErrorTrap trap;
+  Info info{};
+
+  Session() {
+    info.err = &trap;
+    trap.run([this] { create(&info, JPEG_LIB_VERSION, sizeof info); });
+  }
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { jpeg_destroy(reinterpret_cast<j_common_ptr>(&info)); }
+};
+
+using Compressor = Session<jpeg_compress_struct, jpeg_CreateCompress>;
+using Decompressor = Session<jpeg_decompress_struct, jpeg_CreateDecompress>;
+
+/// libjpeg's name for the image's pixels, if it can convert them itself.
+std::optional<J_COLOR_SPACE> native_rgb_space(const Image& image);
+
+/// Fails unless the image is in host memory and of a size that libjpeg takes.
+void check_reachable(const Image& image);
+
+}  // namespace gpujpeg::cpu

@@ -1,0 +1,38 @@
+// What libjpeg lacks, a row at a time: packed formats, video ranges and other matrices.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "cuda/surface.hpp"
+#include "cuda/thread/color.hpp"
+
+namespace gpujpeg::cpu {
+
+/// One row of pixels, with each channel's samples side by side.
+class PixelRow {
+ public:
+  /// `chroma_step` pixels (1 or 2) share a chroma sample. Chroma starts out neutral.
+  /// There is room to extend each channel to a whole number of MCUs.
+  PixelRow(int width, int chroma_step);
+
+  std::uint8_t* samples(int channel) { return channels_[channel].data(); }
+  const std::uint8_t* samples(int channel) const { return channels_[channel].data(); }
+  int step(int channel) const { return channel == 0 ? 1 : chroma_step_; }
+  int count(int channel) const { return cuda::divide_rounding_up(width_, step(channel)); }
+
+  void load(const cuda::Surface& surface, int y);
+  void store(const cuda::Surface& surface, int y) const;
+  void convert(const cuda::ColorTransform& color);
+
+  /// Repeats the last pixel up to `width`.
+  void extend(int width);
+
+ private:
+  int width_;
+  int chroma_step_;
+  std::array<std::vector<std::uint8_t>, 3> channels_;
+};
+
+}  // namespace gpujpeg::cpu

@@ -1,0 +1,117 @@
+#include "gpujpeg/encoder.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "codec/backend.hpp"
+#include "codec/color.hpp"
+#include "codec/formats.hpp"
+#include "codec/in_flight.hpp"
+
+namespace gpujpeg {
+namespace {
+
+constexpr int max_restart_interval = 65535;
+
+void check_settings(const EncodeSettings& settings) {
+  if (settings.quality < 0 || settings.quality > 100) {
+    fail(ErrorKind::invalid_argument, "quality is ", settings.quality, ", not from 0 to 100");
+  }
+  if (settings.restart_interval < automatic_restart_interval ||
+      settings.restart_interval > max_restart_interval) {
+    fail(ErrorKind::invalid_argument, "the restart interval is ", settings.restart_interval,
+         ", not from -1 to ", max_restart_interval);
+  }
+}
+
+syntax::Size luma_blocks_per_mcu(Sampling sampling) {
+  switch (sampling) {
+    case Sampling::yuv420:
+      return {2, 2};
+    case Sampling::yuv422:
+      return {2, 1};
+    case Sampling::yuv444:
+    case Sampling::gray:
+      return {1, 1};
+  }
+  fail(ErrorKind::invalid_argument, "there is no sampling ", static_cast<int>(sampling));
+}
+
+// A restart costs about 4.5 bytes: the marker, padding, and DC values coded from zero. That is
+// under 2 % of an interval that holds this many luma blocks of even a smooth photograph.
+int luma_blocks_per_interval(int quality) {
+  if (quality >= 95) return 32;
+  if (quality >= 80) return 64;
+  return quality >= 30 ? 128 : 256;
+}
+
+int choose_restart_interval(const syntax::Frame& frame, int quality) {
+  constexpr std::size_t rtp_interval_limit = 16383;  // RFC 2435 counts them in 14 bits.
+  const std::size_t cheap = luma_blocks_per_interval(quality) / frame.mcu_blocks().area();
+  const std::size_t countable = cuda::divide_rounding_up(frame.mcus().area(), rtp_interval_limit);
+  return static_cast<int>(std::bit_ceil(std::max(cheap, countable)));
+}
+
+syntax::Frame plan_frame(const Image& image, const EncodeSettings& settings) {
+  syntax::Frame frame{image.width, image.height, settings.sampling == Sampling::gray ? 1 : 3};
+  for (int index = 0; index < frame.component_count; ++index) {
+    const auto use = index == 0 ? syntax::TableFor::luma : syntax::TableFor::chroma;
+    frame.component_slots[index] = {
+        .id = index + 1,
+        .blocks_per_mcu = index == 0 ? luma_blocks_per_mcu(settings.sampling) : syntax::Size{1, 1},
+        .quant = syntax::standard_quant_table(use, settings.quality),
+        .dc = syntax::standard_dc_table(use),
+        .ac = syntax::standard_ac_table(use)};
+  }
+  frame.restart_interval = settings.restart_interval == automatic_restart_interval
+                               ? choose_restart_interval(frame, settings.quality)
+                               : settings.restart_interval;
+  return frame;
+}
+
+detail::EncodeJob plan_job(const Image& image, const EncodeSettings& settings) {
+  check_settings(settings);
+  return {image, color_transform(color_model_of(image), jfif_color), plan_frame(image, settings)};
+}
+
+}  // namespace
+
+struct Encoder::State : InFlight<detail::EncodeJob, detail::EncoderBackend> {
+  using InFlight::InFlight;
+};
+
+Encoder::Encoder(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Encoder::Encoder(Encoder&&) noexcept = default;
+Encoder& Encoder::operator=(Encoder&&) noexcept = default;
+Encoder::~Encoder() = default;
+
+Result<Encoder> Encoder::create(const Device& device) {
+  return guarded([&] { return Encoder(std::make_unique<State>(device.backend_->make_encoder())); });
+}
+
+Status Encoder::prepare(const Image& image, const EncodeSettings& settings) {
+  return guarded([&] {
+    check_description(image);
+    state_->idle_worker().prepare(plan_job(image, settings));
+  });
+}
+
+Status Encoder::submit(const Image& image, const EncodeSettings& settings, CudaStream stream) {
+  return guarded([&] {
+    check_image(image);
+    state_->submit(plan_job(image, settings), stream);
+  });
+}
+
+Result<Buffer> Encoder::collect() {
+  return guarded([&] { return state_->collect(); });
+}
+
+Result<Buffer> Encoder::encode(const Image& image, const EncodeSettings& settings,
+                               CudaStream stream) {
+  if (const Status submitted = submit(image, settings, stream); !submitted)
+    return submitted.error();
+  return collect();
+}
+
+}  // namespace gpujpeg

@@ -1,0 +1,155 @@
+#include "codec/formats.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "codec/failure.hpp"
+
+namespace gpujpeg {
+namespace {
+
+using cuda::Layout;
+
+struct Place {
+  int plane;
+  int offset_bytes;
+};
+
+struct Format {
+  PixelFormat format;
+  std::string_view name;
+  Layout layout;
+  bool is_rgb;
+  std::array<Place, 3> channels;  // Y, Cb, Cr or R, G, B.
+};
+
+// clang-format off
+constexpr std::array formats{
+    Format{PixelFormat::i420,  "I420",  Layout::planar_420,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::yv12,  "YV12",  Layout::planar_420,     false, {{{0, 0}, {2, 0}, {1, 0}}}},
+    Format{PixelFormat::nv12,  "NV12",  Layout::semiplanar_420, false, {{{0, 0}, {1, 0}, {1, 1}}}},
+    Format{PixelFormat::nv21,  "NV21",  Layout::semiplanar_420, false, {{{0, 0}, {1, 1}, {1, 0}}}},
+    Format{PixelFormat::y42b,  "Y42B",  Layout::planar_422,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::yuy2,  "YUY2",  Layout::packed_422,     false, {{{0, 0}, {0, 1}, {0, 3}}}},
+    Format{PixelFormat::uyvy,  "UYVY",  Layout::packed_422,     false, {{{0, 1}, {0, 0}, {0, 2}}}},
+    Format{PixelFormat::yvyu,  "YVYU",  Layout::packed_422,     false, {{{0, 0}, {0, 3}, {0, 1}}}},
+    Format{PixelFormat::y444,  "Y444",  Layout::planar_444,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::rgb,   "RGB",   Layout::packed_24,      true,  {{{0, 0}, {0, 1}, {0, 2}}}},
+    Format{PixelFormat::bgr,   "BGR",   Layout::packed_24,      true,  {{{0, 2}, {0, 1}, {0, 0}}}},
+    Format{PixelFormat::rgbx,  "RGBx",  Layout::packed_32,      true,  {{{0, 0}, {0, 1}, {0, 2}}}},
+    Format{PixelFormat::bgrx,  "BGRx",  Layout::packed_32,      true,  {{{0, 2}, {0, 1}, {0, 0}}}},
+    Format{PixelFormat::xrgb,  "xRGB",  Layout::packed_32,      true,  {{{0, 1}, {0, 2}, {0, 3}}}},
+    Format{PixelFormat::xbgr,  "xBGR",  Layout::packed_32,      true,  {{{0, 3}, {0, 2}, {0, 1}}}},
+    Format{PixelFormat::rgba,  "RGBA",  Layout::packed_32,      true,  {{{0, 0}, {0, 1}, {0, 2}}}},
+    Format{PixelFormat::bgra,  "BGRA",  Layout::packed_32,      true,  {{{0, 2}, {0, 1}, {0, 0}}}},
+    Format{PixelFormat::argb,  "ARGB",  Layout::packed_32,      true,  {{{0, 1}, {0, 2}, {0, 3}}}},
+    Format{PixelFormat::abgr,  "ABGR",  Layout::packed_32,      true,  {{{0, 3}, {0, 2}, {0, 1}}}},
+    Format{PixelFormat::gray8, "GRAY8", Layout::gray,           false, {}},
+};
+// clang-format on
+
+constexpr std::size_t index_of(PixelFormat format) { return static_cast<std::size_t>(format); }
+
+static_assert(std::ranges::all_of(formats, [](const Format& entry) {
+  return &entry == &formats[index_of(entry.format)];
+}));
+
+constexpr Sampling sampling_of(const cuda::LayoutTraits& traits) {
+  if (traits.channels == 1) return Sampling::gray;
+  if (traits.chroma.x == 1) return Sampling::yuv444;
+  return traits.chroma.y == 1 ? Sampling::yuv422 : Sampling::yuv420;
+}
+
+constexpr auto format_infos = [] {
+  std::array<FormatInfo, formats.size()> infos{};
+  std::ranges::transform(formats, infos.begin(), [](const Format& entry) {
+    const int last_plane = std::ranges::max(entry.channels, {}, &Place::plane).plane;
+    return FormatInfo{entry.format, entry.name, sampling_of(cuda::traits_of(entry.layout)),
+                      entry.is_rgb, last_plane + 1};
+  });
+  return infos;
+}();
+
+}  // namespace
+
+std::span<const FormatInfo> pixel_formats() { return format_infos; }
+
+const FormatInfo& format_info(PixelFormat format) { return format_infos[index_of(format)]; }
+
+PlaneSize plane_size(PixelFormat format, int width, int height, int plane) {
+  const Format& entry = formats[index_of(format)];
+  const auto traits = cuda::traits_of(entry.layout);
+  PlaneSize size{0, 0};
+  for (int channel = 0; channel < traits.channels; ++channel) {
+    if (entry.channels[channel].plane != plane) continue;
+    const auto subsampling = traits.subsampling(channel);
+    const std::size_t samples = cuda::divide_rounding_up(width, subsampling.x);
+    size.row_bytes = std::max(size.row_bytes, samples * traits.step(channel));
+    size.rows = cuda::divide_rounding_up(height, subsampling.y);
+  }
+  return size;
+}
+
+std::size_t packed_size(PixelFormat format, int width, int height) {
+  std::size_t bytes = 0;
+  for (int plane = 0; plane < format_info(format).plane_count; ++plane) {
+    const PlaneSize size = plane_size(format, width, height, plane);
+    bytes += size.row_bytes * size.rows;
+  }
+  return bytes;
+}
+
+Image packed_image(PixelFormat format, int width, int height, std::uint8_t* data, Memory memory) {
+  Image image{.format = format, .width = width, .height = height, .memory = memory};
+  for (int plane = 0; plane < format_info(format).plane_count; ++plane) {
+    const PlaneSize size = plane_size(format, width, height, plane);
+    image.planes[plane] = {data, size.row_bytes};
+    if (data != nullptr) data += size.row_bytes * size.rows;
+  }
+  return image;
+}
+
+void check_description(const Image& image) {
+  if (index_of(image.format) >= formats.size()) {
+    fail(ErrorKind::invalid_argument, "there is no pixel format ", static_cast<int>(image.format));
+  }
+  if (std::min(image.width, image.height) < 1 ||
+      std::max(image.width, image.height) > max_dimension) {
+    fail(ErrorKind::invalid_argument, "the picture is ", image.width, "x", image.height,
+         ", but each side must be from 1 to ", max_dimension);
+  }
+}
+
+void check_image(const Image& image) {
+  check_description(image);
+  const FormatInfo& info = format_info(image.format);
+  for (int index = 0; index < info.plane_count; ++index) {
+    const Plane& plane = image.planes[index];
+    const auto row_bytes = plane_size(image.format, image.width, image.height, index).row_bytes;
+    if (plane.data == nullptr) {
+      fail(ErrorKind::invalid_argument, "plane ", index, " of the ", info.name, " picture is null");
+    }
+    if (plane.stride_bytes < row_bytes) {
+      fail(ErrorKind::invalid_argument, "plane ", index, " has a stride of ", plane.stride_bytes,
+           " bytes, but its rows take ", row_bytes);
+    }
+  }
+}
+
+cuda::Surface surface_of(const Image& image) {
+  const Format& entry = formats[index_of(image.format)];
+  const auto traits = cuda::traits_of(entry.layout);
+  cuda::Surface surface{entry.layout, image.width, image.height, {}, true};
+  for (int channel = 0; channel < traits.channels; ++channel) {
+    const Place place = entry.channels[channel];
+    const Plane& plane = image.planes[place.plane];
+    surface.channels[channel] = {plane.data, plane.stride_bytes, place.offset_bytes};
+
+    const int run_bytes = 8 / traits.subsampling(channel).x * traits.step(channel);
+    const auto address_bits = reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride_bytes;
+    surface.aligned &= address_bits % cuda::access_alignment(run_bytes) == 0;
+  }
+  return surface;
+}
+
+}  // namespace gpujpeg

@@ -1,0 +1,15 @@
+// From the caller's images to the kernels' surfaces.
+#pragma once
+
+#include "cuda/surface.hpp"
+#include "gpujpeg/image.hpp"
+
+namespace gpujpeg {
+
+/// These fail with invalid_argument. The first looks at all but the planes; the second at all.
+void check_description(const Image& image);
+void check_image(const Image& image);
+
+cuda::Surface surface_of(const Image& image);
+
+}  // namespace gpujpeg

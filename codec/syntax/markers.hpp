@@ -1,0 +1,22 @@
+// Marker codes (T.81 table B.1): the byte that follows 0xFF.
+#pragma once
+
+#include <cstdint>
+
+namespace gpujpeg::syntax::marker {
+
+inline constexpr std::uint8_t tem = 0x01;
+inline constexpr std::uint8_t sof0 = 0xC0;
+inline constexpr std::uint8_t sof1 = 0xC1;
+inline constexpr std::uint8_t dht = 0xC4;
+inline constexpr std::uint8_t rst0 = 0xD0;
+inline constexpr std::uint8_t rst7 = 0xD7;
+inline constexpr std::uint8_t soi = 0xD8;
+inline constexpr std::uint8_t eoi = 0xD9;
+inline constexpr std::uint8_t sos = 0xDA;
+inline constexpr std::uint8_t dqt = 0xDB;
+inline constexpr std::uint8_t dri = 0xDD;
+inline constexpr std::uint8_t app0 = 0xE0;
+inline constexpr std::uint8_t app14 = 0xEE;
+
+}  // namespace gpujpeg::syntax::marker

@@ -1,0 +1,87 @@
+#include "codec/syntax/tables.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "cuda/thread/zigzag.hpp"
+
+namespace gpujpeg::syntax {
+namespace {
+
+// Tables K.1 and K.2.
+// clang-format off
+constexpr std::uint8_t luma_steps[8][8] = {
+    {16, 11, 10, 16,  24,  40,  51,  61},
+    {12, 12, 14, 19,  26,  58,  60,  55},
+    {14, 13, 16, 24,  40,  57,  69,  56},
+    {14, 17, 22, 29,  51,  87,  80,  62},
+    {18, 22, 37, 56,  68, 109, 103,  77},
+    {24, 35, 55, 64,  81, 104, 113,  92},
+    {49, 64, 78, 87, 103, 121, 120, 101},
+    {72, 92, 95, 98, 112, 100, 103,  99},
+};
+constexpr std::uint8_t chroma_steps[8][8] = {
+    {17, 18, 24, 47, 99, 99, 99, 99},
+    {18, 21, 26, 66, 99, 99, 99, 99},
+    {24, 26, 56, 99, 99, 99, 99, 99},
+    {47, 66, 99, 99, 99, 99, 99, 99},
+    {99, 99, 99, 99, 99, 99, 99, 99},
+    {99, 99, 99, 99, 99, 99, 99, 99},
+    {99, 99, 99, 99, 99, 99, 99, 99},
+    {99, 99, 99, 99, 99, 99, 99, 99},
+};
+// clang-format on
+
+// Tables K.3 and K.4.
+constexpr HuffmanSpec luma_dc{{0, 1, 5, 1, 1, 1, 1, 1, 1}, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}};
+constexpr HuffmanSpec chroma_dc{{0, 3, 1, 1, 1, 1, 1, 1, 1, 1, 1}, luma_dc.symbols};
+
+// In tables K.5 and K.6, every run and size without a short code has one of 16 bits, in order.
+constexpr HuffmanSpec ac_table(const decltype(HuffmanSpec::counts)& counts,
+                               std::initializer_list<std::uint8_t> short_coded) {
+  HuffmanSpec spec{counts, {}};
+  auto* next = std::ranges::copy(short_coded, spec.symbols.begin()).out;
+  for (int run = 0; run < 16; ++run) {
+    for (int size = 1; size <= 10; ++size) {
+      const auto symbol = static_cast<std::uint8_t>(run << 4 | size);
+      if (std::ranges::find(short_coded, symbol) == short_coded.end()) *next++ = symbol;
+    }
+  }
+  return spec;
+}
+
+constexpr HuffmanSpec luma_ac =
+    ac_table({0, 2, 1, 3, 3, 2, 4, 3, 5, 5, 4, 4, 0, 0, 1, 125},
+             {0x01, 0x02, 0x03, 0x00, 0x04, 0x11, 0x05, 0x12, 0x21, 0x31, 0x41, 0x06, 0x13,
+              0x51, 0x61, 0x07, 0x22, 0x71, 0x14, 0x32, 0x81, 0x91, 0xA1, 0x08, 0x23, 0x42,
+              0xB1, 0xC1, 0x15, 0x52, 0xD1, 0xF0, 0x24, 0x33, 0x62, 0x72, 0x82});
+constexpr HuffmanSpec chroma_ac = ac_table(
+    {0, 2, 1, 2, 4, 4, 3, 4, 7, 5, 4, 4, 0, 1, 2, 119},
+    {0x00, 0x01, 0x02, 0x03, 0x11, 0x04, 0x05, 0x21, 0x31, 0x06, 0x12, 0x41, 0x51, 0x07, 0x61,
+     0x71, 0x13, 0x22, 0x32, 0x81, 0x08, 0x14, 0x42, 0x91, 0xA1, 0xB1, 0xC1, 0x09, 0x23, 0x33,
+     0x52, 0xF0, 0x15, 0x62, 0x72, 0xD1, 0x0A, 0x16, 0x24, 0x34, 0xE1, 0x25, 0xF1});
+
+}  // namespace
+
+QuantTable standard_quant_table(TableFor use, int quality) {
+  const auto& steps = use == TableFor::luma ? luma_steps : chroma_steps;
+  const int percent = quality < 50 ? 5000 / std::max(quality, 1) : 200 - 2 * quality;
+  QuantTable table{};
+  for (int row = 0; row < 8; ++row) {
+    for (int column = 0; column < 8; ++column) {
+      table[cuda::zigzag_index(row, column)] =
+          std::clamp((steps[row][column] * percent + 50) / 100, 1, 255);
+    }
+  }
+  return table;
+}
+
+const HuffmanSpec& standard_dc_table(TableFor use) {
+  return use == TableFor::luma ? luma_dc : chroma_dc;
+}
+
+const HuffmanSpec& standard_ac_table(TableFor use) {
+  return use == TableFor::luma ? luma_ac : chroma_ac;
+}
+
+}  // namespace gpujpeg::syntax

@@ -1,0 +1,24 @@
+// Quantisation and Huffman tables, and the standard ones of T.81 Annex K.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "cuda/thread/huffman_spec.hpp"
+
+namespace gpujpeg::syntax {
+
+/// Step sizes, in zigzag order.
+using QuantTable = std::array<std::uint16_t, 64>;
+
+using cuda::HuffmanSpec;
+
+enum class TableFor { luma, chroma };
+
+/// Scaled as libjpeg does, and held to 8 bits.
+QuantTable standard_quant_table(TableFor use, int quality);
+
+const HuffmanSpec& standard_dc_table(TableFor use);
+const HuffmanSpec& standard_ac_table(TableFor use);
+
+}  // namespace gpujpeg::syntax

@@ -1,0 +1,98 @@
+#include "codec/syntax/writer.hpp"
+
+#include <initializer_list>
+
+#include "codec/syntax/markers.hpp"
+
+namespace gpujpeg::syntax {
+namespace {
+
+// A marker segment, whose length is filled in when it goes out of scope.
+class SegmentWriter {
+ public:
+  SegmentWriter(std::vector<std::uint8_t>& out, std::uint8_t marker)
+      : out_(out), length_offset_(out.size() + 2) {
+    bytes({0xFF, marker, 0, 0});
+  }
+
+  ~SegmentWriter() {
+    const std::size_t length = out_.size() - length_offset_;
+    out_[length_offset_] = length >> 8;
+    out_[length_offset_ + 1] = length & 0xFF;
+  }
+
+  void bytes(std::initializer_list<int> values) { range(values); }
+  void word(int value) { bytes({value >> 8, value & 0xFF}); }
+
+  template <typename Range>
+  void range(const Range& values) {
+    out_.insert(out_.end(), values.begin(), values.end());
+  }
+
+ private:
+  std::vector<std::uint8_t>& out_;
+  std::size_t length_offset_;
+};
+
+int table_of(int component) { return std::min(component, 1); }
+
+void write_jfif(std::vector<std::uint8_t>& out) {
+  SegmentWriter segment(out, marker::app0);
+  segment.bytes({'J', 'F', 'I', 'F', 0});
+  segment.bytes({1, 1});           // Version.
+  segment.bytes({0, 0, 1, 0, 1});  // Square pixels.
+  segment.bytes({0, 0});           // No thumbnail.
+}
+
+void write_quant_table(int id, const QuantTable& table, std::vector<std::uint8_t>& out) {
+  SegmentWriter segment(out, marker::dqt);
+  segment.bytes({id});
+  segment.range(table);
+}
+
+void write_frame_header(const Frame& frame, std::vector<std::uint8_t>& out) {
+  SegmentWriter segment(out, marker::sof0);
+  segment.bytes({8});
+  segment.word(frame.height);
+  segment.word(frame.width);
+  segment.bytes({frame.component_count});
+  for (int index = 0; const Component& component : frame.components()) {
+    const Size factors = component.blocks_per_mcu;
+    segment.bytes({component.id, factors.width << 4 | factors.height, table_of(index++)});
+  }
+}
+
+void write_huffman_table(int class_and_id, const HuffmanSpec& spec,
+                         std::vector<std::uint8_t>& out) {
+  SegmentWriter segment(out, marker::dht);
+  segment.bytes({class_and_id});
+  segment.range(spec.counts);
+  segment.range(std::span(spec.symbols).first(spec.symbol_count()));
+}
+
+void write_scan_header(const Frame& frame, std::vector<std::uint8_t>& out) {
+  SegmentWriter segment(out, marker::sos);
+  segment.bytes({frame.component_count});
+  for (int index = 0; const Component& component : frame.components()) {
+    segment.bytes({component.id, table_of(index++) * 0x11});
+  }
+  segment.bytes({0, 63, 0});  // All coefficients, at full precision.
+}
+
+}  // namespace
+
+void write_headers(const Frame& frame, std::vector<std::uint8_t>& out) {
+  const int tables = std::min(frame.component_count, 2);
+  out.assign({0xFF, marker::soi});
+  write_jfif(out);
+  for (int id = 0; id < tables; ++id) write_quant_table(id, frame.components()[id].quant, out);
+  write_frame_header(frame, out);
+  for (int id = 0; id < tables; ++id) {
+    write_huffman_table(0x00 | id, frame.components()[id].dc, out);
+    write_huffman_table(0x10 | id, frame.components()[id].ac, out);
+  }
+  if (frame.restart_interval != 0) SegmentWriter(out, marker::dri).word(frame.restart_interval);
+  write_scan_header(frame, out);
+}
+
+}  // namespace gpujpeg::syntax

@@ -1,0 +1,151 @@
+#include "cuda/platform/runtime.hpp"
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+#include "cuda/platform/check.hpp"
+
+namespace gpujpeg::cuda {
+namespace {
+
+// The runtime has no calls for contexts, and linking libcuda would stop the plugin from loading
+// on a machine without a driver.
+template <typename Function>
+Function* driver_function(const char* name) {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  const auto status = cudaGetDriverEntryPointByVersion(name, &function, 11000, cudaEnableDefault);
+#else
+  const auto status = cudaGetDriverEntryPoint(name, &function, cudaEnableDefault);
+#endif
+  check(status, "loading the NVIDIA driver");
+  if (function == nullptr) throw DeviceError(std::string("the NVIDIA driver lacks ") + name);
+  return reinterpret_cast<Function*>(function);
+}
+
+struct Driver {
+  decltype(&cuDevicePrimaryCtxRetain) retain =
+      driver_function<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
+  decltype(&cuDevicePrimaryCtxRelease) release =
+      driver_function<decltype(cuDevicePrimaryCtxRelease)>("cuDevicePrimaryCtxRelease");
+  decltype(&cuCtxPushCurrent) push =
+      driver_function<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
+  decltype(&cuCtxPopCurrent) pop = driver_function<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent");
+};
+
+const Driver& driver() {
+  static const Driver functions;
+  return functions;
+}
+
+// The runtime's error codes have the same values as the driver's.
+void check_driver(CUresult status, const char* action) {
+  check(static_cast<cudaError_t>(status), action);
+}
+
+}  // namespace
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Or the next launch would report it again.
+  const std::string message = std::string(action) + ": " + cudaGetErrorString(status);
+  if (status == cudaErrorMemoryAllocation) throw OutOfMemory(message);
+  throw DeviceError(message);
+}
+
+Context retain_primary_context(int device_id) {
+  int version = 0;
+  if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) {
+    throw DeviceError("no NVIDIA driver is installed");
+  }
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "looking for a GPU");
+  if (device_id < 0 || device_id >= count) {
+    throw DeviceError("there is no CUDA device " + std::to_string(device_id) +
+                      ": this machine has " + std::to_string(count));
+  }
+  Context context = nullptr;
+  check_driver(driver().retain(&context, device_id), "creating a CUDA context");
+  return context;
+}
+
+void release_primary_context(int device_id) noexcept { driver().release(device_id); }
+
+void push_context(Context context) {
+  check_driver(driver().push(context), "entering the CUDA context");
+}
+
+void pop_context() noexcept {
+  Context popped = nullptr;
+  driver().pop(&popped);
+}
+
+std::string device_name() {
+  int device_id = 0;
+  check(cudaGetDevice(&device_id), "identifying the GPU");
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device_id), "identifying the GPU");
+  return properties.name;
+}
+
+std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {
+  const bool pinned = kind == MemoryKind::pinned;
+  void* memory = nullptr;
+  const auto status =
+      pinned ? cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped)
+             : cudaMalloc(&memory, bytes);
+  const std::string action = "allocating " + std::to_string(bytes) + " bytes of " +
+                             (pinned ? "pinned" : "GPU") + " memory";
+  check(status, action.c_str());
+  return static_cast<std::uint8_t*>(memory);
+}
+
+void release(MemoryKind kind, std::uint8_t* memory) noexcept {
+  if (kind == MemoryKind::pinned) {
+    cudaFreeHost(memory);
+  } else {
+    cudaFree(memory);
+  }
+}
+
+Stream create_stream() {
+  Stream stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a CUDA stream");
+  return stream;
+}
+
+void destroy_stream(Stream stream) noexcept { cudaStreamDestroy(stream); }
+
+Event create_event() {
+  Event event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating a CUDA event");
+  return event;
+}
+
+void destroy_event(Event event) noexcept { cudaEventDestroy(event); }
+
+void record(Event event, Stream stream) {
+  check(cudaEventRecord(event, stream), "queueing GPU work");
+}
+
+void wait(Event event) { check(cudaEventSynchronize(event), "waiting for the GPU"); }
+
+void copy_async(void* to, const void* from, std::size_t bytes, Stream stream) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying memory");
+}
+
+void copy_async(Rows<std::uint8_t> to, Rows<const std::uint8_t> from, std::size_t row_bytes,
+                std::size_t rows, Stream stream) {
+  if (to.stride_bytes == row_bytes && from.stride_bytes == row_bytes) {
+    return copy_async(to.data, from.data, row_bytes * rows, stream);
+  }
+  check(cudaMemcpy2DAsync(to.data, to.stride_bytes, from.data, from.stride_bytes, row_bytes, rows,
+                          cudaMemcpyDefault, stream),
+        "copying a picture");
+}
+
+void clear_async(void* memory, std::size_t bytes, Stream stream) {
+  check(cudaMemsetAsync(memory, 0, bytes, stream), "clearing GPU memory");
+}
+
+}  // namespace gpujpeg::cuda

@@ -1,0 +1,60 @@
+// Everything that the host asks of CUDA. runtime.cpp implements it, and so does the emulator.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+struct CUctx_st;
+struct CUevent_st;
+struct CUstream_st;
+
+namespace gpujpeg::cuda {
+
+using Context = CUctx_st*;
+using Event = CUevent_st*;
+using Stream = CUstream_st*;
+
+/// Any function here may throw these, except those that release something.
+struct DeviceError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+struct OutOfMemory : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+Context retain_primary_context(int device_id);
+void release_primary_context(int device_id) noexcept;
+void push_context(Context context);
+void pop_context() noexcept;
+
+// The rest works in the current context.
+
+std::string device_name();
+
+/// Kernels can read and write pinned memory through the host's own pointer.
+enum class MemoryKind { device, pinned };
+std::uint8_t* allocate(MemoryKind kind, std::size_t bytes);
+void release(MemoryKind kind, std::uint8_t* memory) noexcept;
+
+Stream create_stream();
+void destroy_stream(Stream stream) noexcept;
+Event create_event();
+void destroy_event(Event event) noexcept;
+void record(Event event, Stream stream);
+void wait(Event event);
+
+/// Rows of bytes in any kind of memory.
+template <typename Byte>
+struct Rows {
+  Byte* data;
+  std::size_t stride_bytes;
+};
+
+void copy_async(void* to, const void* from, std::size_t bytes, Stream stream);
+void copy_async(Rows<std::uint8_t> to, Rows<const std::uint8_t> from, std::size_t row_bytes,
+                std::size_t rows, Stream stream);
+void clear_async(void* memory, std::size_t bytes, Stream stream);
+
+}  // namespace gpujpeg::cuda

@@ -1,0 +1,30 @@
+// Every colour conversion is one affine map in 16-bit fixed point.
+#pragma once
+
+#include <cstdint>
+
+#include "cuda/platform/qualifiers.hpp"
+
+namespace gpujpeg::cuda {
+
+struct ColorTransform {
+  enum class Kind {
+    identity,
+    yuv_to_yuv,  ///< Chroma does not depend on luma.
+    general,     ///< Needs all three channels at full resolution.
+  };
+
+  Kind kind = Kind::identity;
+  std::int32_t weights[3][3]{};
+  std::int32_t offsets[3]{};  ///< With the rounding term.
+
+  /// One output channel, not yet clamped to a byte.
+  GPUJPEG_HOST_DEVICE int apply(int channel, int first, int second, int third) const {
+    const std::int32_t* row = weights[channel];
+    return (row[0] * first + (row[1] * second + (row[2] * third + offsets[channel]))) >> 16;
+  }
+};
+
+inline constexpr int neutral_chroma = 128;
+
+}  // namespace gpujpeg::cuda
