@@ -1,0 +1,55 @@
+gst_version = '>= 1.20'
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version, include_type: 'system')
+
+# libgstcuda came with 1.22. Its headers need the toolkit's, and those need OpenGL's.
+gst_cuda_dep = dependency('gstreamer-cuda-1.0', required: false, include_type: 'system')
+have_cuda_memory = (have_cuda and gst_cuda_dep.found() and cuda_headers_dep.found() and
+                    cpp.check_header('cudaGL.h', dependencies: [cuda_headers_dep, gst_cuda_dep]))
+summary('Video memory', have_cuda_memory ? 'CUDA and system' : 'system only')
+
+elements_sources = files(
+  'codec_element.cpp',
+  'decoder_caps.cpp',
+  'decoder_element.cpp',
+  'encoder_caps.cpp',
+  'encoder_element.cpp',
+  'encoder_settings.cpp',
+  'host_memory.cpp',
+  'mapped_frame.cpp',
+  'messages.cpp',
+  'placement.cpp',
+  'plugin.cpp',
+  'pools.cpp',
+  'raw_video.cpp',
+)
+elements_deps = [gst_video_dep]
+if have_cuda_memory
+  gst_cuda_dep = declare_dependency(
+    compile_args: '-DGST_USE_UNSTABLE_API',
+    dependencies: [gst_cuda_dep, cuda_headers_dep, cpp.find_library('dl', required: false)],
+  )
+  elements_sources += files('cuda_sharing.cpp')
+  elements_deps += gst_cuda_dep
+else
+  elements_sources += files('cuda_sharing_absent.cpp')
+endif
+
+# The plugin without its codec, so that the tests can link it to the emulated one as well.
+elements = static_library('gpujpeg-elements', elements_sources,
+  cpp_args: '-DGPUJPEG_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [elements_deps, codec_dep.partial_dependency(compile_args: true, includes: true)],
+  pic: true,
+)
+elements_dep = declare_dependency(
+  link_whole: elements,
+  link_args: cpp.get_supported_link_arguments(
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'),
+  dependencies: elements_deps,
+)
+
+gst_plugin = shared_library('gstgpujpeg',
+  dependencies: [elements_dep, codec_dep],
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+)
+gst_plugin_dir = meson.current_build_dir()

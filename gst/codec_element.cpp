@@ -1,0 +1,126 @@
+#include "codec_element.hpp"
+
+#include <utility>
+
+#include "element_type.hpp"
+#include "messages.hpp"
+#include "raw_video.hpp"
+
+namespace gpujpeg::plugin {
+namespace {
+
+GType backend_type() {
+  static constexpr GEnumValue values[] = {
+      {int(BackendChoice::automatic), "The GPU if there is one, else the CPU", "auto"},
+      {int(BackendChoice::cuda), "The GPU, or an error", "cuda"},
+      {int(BackendChoice::cpu), "The CPU", "cpu"},
+      {}};
+  static const GType type = define_enum("GstGpuJpegBackend", values);
+  return type;
+}
+
+}  // namespace
+
+void CodecElement::install_properties(GObjectClass* klass) {
+  constexpr PlacementSettings defaults;
+  g_object_class_install_property(
+      klass, backend_property,
+      g_param_spec_enum("backend", "Backend", "Where the codec runs; the results are the same",
+                        backend_type(), int(defaults.backend), property_flags(G_PARAM_READWRITE)));
+  g_object_class_install_property(
+      klass, cuda_device_id_property,
+      g_param_spec_int("cuda-device-id", "CUDA device ID",
+                       "The GPU to use (-1 = that of the pipeline, or else the first)", -1,
+                       G_MAXINT, defaults.cuda_device_id, property_flags(G_PARAM_READWRITE)));
+  g_object_class_install_property(
+      klass, stats_property,
+      g_param_spec_boxed("stats", "Statistics",
+                         "The backend in use, frames, JPEG bytes and nanoseconds per frame",
+                         GST_TYPE_STRUCTURE, property_flags(G_PARAM_READABLE)));
+}
+
+void CodecElement::set_property(guint id, const GValue* value, GParamSpec* spec) {
+  const std::lock_guard lock(mutex_);
+  switch (id) {
+    case backend_property:
+      settings_.backend = BackendChoice(g_value_get_enum(value));
+      break;
+    case cuda_device_id_property:
+      settings_.cuda_device_id = g_value_get_int(value);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID(element_, id, spec);
+  }
+}
+
+void CodecElement::get_property(guint id, GValue* value, GParamSpec* spec) const {
+  const std::lock_guard lock(mutex_);
+  switch (id) {
+    case backend_property:
+      g_value_set_enum(value, int(settings_.backend));
+      break;
+    case cuda_device_id_property:
+      g_value_set_int(value, settings_.cuda_device_id);
+      break;
+    case stats_property:
+      g_value_take_boxed(value, stats_.to_structure().release());
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID(element_, id, spec);
+  }
+}
+
+gboolean CodecElement::open() {
+  std::unique_lock lock(mutex_);
+  const PlacementSettings settings = settings_;
+  lock.unlock();
+
+  Result<Placement> chosen = choose_placement(element_, settings);
+  if (!chosen) {
+    post_error(element_, "backend=cuda needs a usable GPU", chosen.error());
+    return FALSE;
+  }
+  GST_INFO_OBJECT(element_, "running on %s", chosen->device.name().c_str());
+
+  lock.lock();
+  stats_ = {.backend = chosen->device.backend() == Backend::cuda ? "cuda" : "cpu"};
+  placement_ = std::make_shared<Placement>(*std::move(chosen));
+  return TRUE;
+}
+
+gboolean CodecElement::close() {
+  std::shared_ptr<const Placement> old;  // Destroyed after the lock is released.
+  const std::lock_guard lock(mutex_);
+  old.swap(placement_);
+  return TRUE;
+}
+
+std::shared_ptr<const Placement> CodecElement::current_placement() const {
+  const std::lock_guard lock(mutex_);
+  return placement_;
+}
+
+Owned<GstCaps> CodecElement::usable_raw_caps() const {
+  // Pads are linked before the backend is chosen, so until then everything is possible.
+  const auto placement = current_placement();
+  return raw_caps(placement ? placement->cuda != nullptr : built_with_cuda_memory());
+}
+
+bool CodecElement::answer_context_query(GstQuery* query) const {
+  if (GST_QUERY_TYPE(query) != GST_QUERY_CONTEXT) return false;
+  const auto placement = current_placement();
+  return placement && placement->cuda && placement->cuda->answer(element_, query);
+}
+
+void CodecElement::reset_stats() {
+  const std::lock_guard lock(mutex_);
+  stats_ = {.backend = stats_.backend};
+}
+
+void CodecElement::count_frame(std::size_t jpeg_bytes, Stats::Clock::time_point start) {
+  const auto time = Stats::Clock::now() - start;
+  const std::lock_guard lock(mutex_);
+  stats_.count_frame(jpeg_bytes, time);
+}
+
+}  // namespace gpujpeg::plugin

@@ -1,0 +1,60 @@
+// What the encoder and the decoder have in common.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+#include "handles.hpp"
+#include "placement.hpp"
+#include "stats.hpp"
+
+namespace gpujpeg::plugin {
+
+class CodecElement {
+ public:
+  /// Between these two the element has a placement.
+  gboolean open();
+  gboolean close();
+
+ protected:
+  enum : guint {
+    backend_property = 1,
+    cuda_device_id_property,
+    stats_property,
+    first_own_property
+  };
+
+  explicit CodecElement(GstElement* element) noexcept : element_(element) {}
+
+  static void install_properties(GObjectClass* klass);
+  void set_property(guint id, const GValue* value, GParamSpec* spec);
+  void get_property(guint id, GValue* value, GParamSpec* spec) const;
+
+  GstElement* element() const { return element_; }
+
+  /// For the streaming thread, which runs only while the element is open.
+  const Placement& placement() const { return *placement_; }
+
+  /// The raw video that the element can take or give as it is now. Any thread may ask.
+  Owned<GstCaps> usable_raw_caps() const;
+
+  /// Shares the CUDA context with a neighbour. False for any other query.
+  bool answer_context_query(GstQuery* query) const;
+
+  void reset_stats();
+  void count_frame(std::size_t jpeg_bytes, Stats::Clock::time_point start);
+
+ private:
+  std::shared_ptr<const Placement> current_placement() const;
+
+  GstElement* element_;
+  mutable std::mutex mutex_;  // Guards what follows. Never held while calling another element.
+  PlacementSettings settings_;
+  std::shared_ptr<const Placement> placement_;
+  Stats stats_;
+};
+
+}  // namespace gpujpeg::plugin

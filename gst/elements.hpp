@@ -1,0 +1,11 @@
+// The plugin's elements.
+#pragma once
+
+#include <gst/gst.h>
+
+namespace gpujpeg::plugin {
+
+GType encoder_element_type();
+GType decoder_element_type();
+
+}  // namespace gpujpeg::plugin

@@ -1,0 +1,228 @@
+// gpujpegenc.
+#include <gst/video/gstvideoencoder.h>
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "codec_element.hpp"
+#include "element_type.hpp"
+#include "elements.hpp"
+#include "encoder_caps.hpp"
+#include "encoder_settings.hpp"
+#include "gpujpeg/encoder.hpp"
+#include "host_memory.hpp"
+#include "mapped_frame.hpp"
+#include "messages.hpp"
+#include "pools.hpp"
+#include "raw_video.hpp"
+
+namespace gpujpeg::plugin {
+namespace {
+
+/// Makes the output's labels, which start as the input's, describe the samples in the JPEG.
+void label_as_jfif(GstVideoInfo& info, Sampling sampling) {
+  const GstVideoColorimetry jfif = colorimetry_of(ColorSpace{});
+  info.colorimetry.range = jfif.range;
+  info.colorimetry.matrix = jfif.matrix;
+  info.chroma_site = chroma_site_of(sampling);
+}
+
+class EncoderElement : public CodecElement {
+ public:
+  using Type = ElementType<EncoderElement, GstVideoEncoder, GstVideoEncoderClass>;
+
+  explicit EncoderElement(GstVideoEncoder* base) noexcept
+      : CodecElement(GST_ELEMENT_CAST(base)), base_(base) {}
+
+  static void init_class(GstVideoEncoderClass* klass) {
+    GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
+    gst_element_class_set_static_metadata(
+        element_class, "CUDA JPEG encoder", "Codec/Encoder/Video/Image/Hardware",
+        "Encodes video as baseline JPEG on the GPU", "The gst-gpujpeg authors");
+    add_pad_template(element_class, GST_PAD_SINK, raw_caps(built_with_cuda_memory()).get());
+    add_pad_template(element_class, GST_PAD_SRC, jpeg_caps().get());
+    install_properties(G_OBJECT_CLASS(klass));
+    EncoderSettings::install_properties(G_OBJECT_CLASS(klass), first_own_property);
+
+    klass->open = Type::call<&EncoderElement::open>;
+    klass->close = Type::call<&EncoderElement::close>;
+    klass->start = Type::call<&EncoderElement::start>;
+    klass->stop = Type::call<&EncoderElement::stop>;
+    klass->sink_query = Type::call<&EncoderElement::sink_query>;
+    klass->src_query = Type::call<&EncoderElement::src_query>;
+    klass->getcaps = Type::call<&EncoderElement::sink_caps>;
+    klass->propose_allocation = Type::call<&EncoderElement::propose_allocation>;
+    klass->set_format = Type::call<&EncoderElement::set_format>;
+    klass->negotiate = Type::call<&EncoderElement::negotiate>;
+    klass->handle_frame = Type::call<&EncoderElement::handle_frame>;
+  }
+
+  void set_property(guint id, const GValue* value, GParamSpec* spec) {
+    if (id < first_own_property) return CodecElement::set_property(id, value, spec);
+    const std::lock_guard lock(settings_mutex_);
+    settings_.set(EncoderSettings::Property(id - first_own_property), value);
+  }
+
+  void get_property(guint id, GValue* value, GParamSpec* spec) const {
+    if (id < first_own_property) return CodecElement::get_property(id, value, spec);
+    current_settings().get(EncoderSettings::Property(id - first_own_property), value);
+  }
+
+ private:
+  /// What was agreed with the neighbours, and under which settings.
+  struct Agreement {
+    FrameLayout input;
+    Sampling sampling;
+    std::optional<Sampling> asked_sampling;
+    ColorMode color_mode;
+    bool outdated = false;
+  };
+
+  /// From start() to stop(), under the stream lock.
+  struct State {
+    Encoder encoder;
+    Owned<GstVideoCodecState> input{};
+    std::optional<Agreement> agreement{};
+  };
+
+  EncoderSettings current_settings() const {
+    const std::lock_guard lock(settings_mutex_);
+    return settings_;
+  }
+
+  gboolean start() {
+    Result<Encoder> encoder = Encoder::create(placement().device);
+    if (!encoder) {
+      post_error(element(), "Could not start the encoder", encoder.error());
+      return FALSE;
+    }
+    state_ = std::make_unique<State>(State{*std::move(encoder)});
+    reset_stats();
+    return TRUE;
+  }
+
+  gboolean stop() {
+    state_.reset();
+    return TRUE;
+  }
+
+  gboolean sink_query(GstQuery* query) {
+    return answer_context_query(query) || Type::parent()->sink_query(base_, query);
+  }
+
+  gboolean src_query(GstQuery* query) {
+    return answer_context_query(query) || Type::parent()->src_query(base_, query);
+  }
+
+  /// The JPEG that the settings allow and downstream accepts.
+  Owned<GstCaps> allowed_jpeg_caps(const EncoderSettings& settings) const {
+    return Owned<GstCaps>(
+        gst_pad_peer_query_caps(base_->srcpad, jpeg_caps(settings.sampling).get()));
+  }
+
+  // In our order and not the filter's, so that a source with a choice picks I420, which RTP
+  // carries.
+  GstCaps* sink_caps(GstCaps* filter) {
+    const Owned<GstCaps> raw =
+        with_shapes_of(allowed_jpeg_caps(current_settings()).get(), usable_raw_caps().get());
+    return filter_caps(raw.get(), filter).release();
+  }
+
+  gboolean propose_allocation(GstQuery* query) { return propose_frame_pool(query, placement()); }
+
+  gboolean set_format(GstVideoCodecState* input) {
+    state_->input.reset(gst_video_codec_state_ref(input));
+    return agree(current_settings()) == GST_FLOW_OK;
+  }
+
+  // The base class also calls this once a frame is encoded, if downstream changed its mind
+  // meanwhile. Only the next frame can follow.
+  gboolean negotiate() {
+    if (state_ && state_->agreement) state_->agreement->outdated = true;
+    return Type::parent()->negotiate(base_);
+  }
+
+  bool agreement_holds(const EncoderSettings& settings) const {
+    const std::optional<Agreement>& agreement = state_->agreement;
+    return agreement && !agreement->outdated && agreement->asked_sampling == settings.sampling &&
+           agreement->color_mode == settings.color_mode &&
+           !gst_pad_needs_reconfigure(base_->srcpad);
+  }
+
+  /// Chooses the sampling, announces the output and prepares the codec for it.
+  GstFlowReturn agree(const EncoderSettings& settings) {
+    state_->agreement.reset();
+    GstVideoCodecState* input = state_->input.get();
+    std::optional<Image> frames = input ? describe_frames(input->info) : std::nullopt;
+    if (!frames) return GST_FLOW_NOT_NEGOTIATED;
+    const std::optional<Sampling> sampling =
+        choose_sampling(frames->format, allowed_jpeg_caps(settings).get());
+    if (!sampling) {
+      post_refused_caps(element(), jpeg_caps(settings.sampling).get());
+      return GST_FLOW_NOT_NEGOTIATED;
+    }
+
+    const bool converts =
+        settings.color_mode == ColorMode::convert || format_info(frames->format).is_rgb;
+    if (!converts) frames->color = {};
+    if (names_cuda_memory(input->caps)) frames->memory = Memory::device;
+
+    const Owned<GstVideoCodecState> output(
+        gst_video_encoder_set_output_state(base_, jpeg_caps(sampling).release(), input));
+    if (converts) label_as_jfif(output->info, *sampling);
+    if (!gst_video_encoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
+
+    const Status prepared = state_->encoder.prepare(*frames, settings.for_codec(*sampling));
+    if (!prepared) return post_error(element(), "Could not set up the encoder", prepared.error());
+    state_->agreement = {{input->info, *frames}, *sampling, settings.sampling, settings.color_mode};
+    return GST_FLOW_OK;
+  }
+
+  Result<Buffer> encode(GstBuffer* raw, const EncoderSettings& settings) {
+    const Agreement& agreement = *state_->agreement;
+    const MappedFrame frame(raw, agreement.input, GST_MAP_READ, placement().cuda.get());
+    const Result<Image> image = frame.image();
+    if (!image) return image.error();
+    return state_->encoder.encode(*image, settings.for_codec(agreement.sampling), frame.stream());
+  }
+
+  GstFlowReturn fill_output(GstVideoCodecFrame& frame, const EncoderSettings& settings) {
+    if (!agreement_holds(settings)) {
+      if (const GstFlowReturn flow = agree(settings); flow != GST_FLOW_OK) return flow;
+    }
+    const auto start_time = Stats::Clock::now();
+    Result<Buffer> jpeg = encode(frame.input_buffer, settings);
+    if (!jpeg) return post_error(element(), "Could not encode a frame", jpeg.error());
+    count_frame(jpeg->size(), start_time);
+
+    frame.output_buffer = wrap_buffer(*std::move(jpeg)).release();
+    GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(&frame);
+    return GST_FLOW_OK;
+  }
+
+  GstFlowReturn handle_frame(GstVideoCodecFrame* given) {
+    Owned<GstVideoCodecFrame> frame(given);
+    const EncoderSettings settings = current_settings();
+    const GstFlowReturn encoded = fill_output(*frame, settings);
+    // A frame that has no output is dropped by finishing it.
+    const GstFlowReturn pushed = gst_video_encoder_finish_frame(base_, frame.release());
+    if (encoded != GST_FLOW_OK) return encoded;
+    return pushed == GST_FLOW_OK && settings.snapshot ? GST_FLOW_EOS : pushed;
+  }
+
+  GstVideoEncoder* base_;
+  mutable std::mutex settings_mutex_;
+  EncoderSettings settings_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace
+
+GType encoder_element_type() {
+  static const GType type = EncoderElement::Type::define(GST_TYPE_VIDEO_ENCODER, "GstGpuJpegEnc");
+  return type;
+}
+
+}  // namespace gpujpeg::plugin

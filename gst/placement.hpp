@@ -1,0 +1,30 @@
+// Where an element runs: the choice of backend, and what comes with it.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <memory>
+
+#include "cuda_sharing.hpp"
+#include "gpujpeg/device.hpp"
+#include "handles.hpp"
+
+namespace gpujpeg::plugin {
+
+enum class BackendChoice { automatic, cuda, cpu };
+
+struct PlacementSettings {
+  BackendChoice backend = BackendChoice::automatic;
+  int cuda_device_id = -1;
+};
+
+struct Placement {
+  Device device;
+  std::unique_ptr<SharedCudaContext> cuda{};  ///< Null unless CUDA memory can be used.
+  Owned<GstAllocator> pinned{};               ///< Null on the cpu backend.
+};
+
+/// Fails only for BackendChoice::cuda. The automatic choice posts a warning and takes the CPU.
+Result<Placement> choose_placement(GstElement* element, const PlacementSettings& settings);
+
+}  // namespace gpujpeg::plugin
