@@ -1,0 +1,177 @@
+// The program behind pipelines/demo: streams a source on loopback and says how that went.
+#include <gst/app/gstappsrc.h>
+
+#include <cmath>
+#include <iostream>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <stdexcept>
+
+#include "sources.hpp"
+#include "stream.hpp"
+
+namespace gpujpeg::loopback {
+namespace {
+
+struct Options {
+  Settings settings;
+  int frames = 600;
+  bool pan = false;
+  std::string output = "demo.png";
+  std::vector<std::string> source;
+};
+
+Options parse_options(int argc, char** argv) {
+  Options options;
+  g_autofree gchar* backend = nullptr;
+  g_autofree gchar* output = nullptr;
+  gboolean pan = FALSE;
+  const GOptionEntry entries[] = {
+      {"backend", 0, 0, G_OPTION_ARG_STRING, &backend, "auto, cuda or cpu", "NAME"},
+      {"quality", 0, 0, G_OPTION_ARG_INT, &options.settings.quality, "JPEG quality", "N"},
+      {"mtu", 0, 0, G_OPTION_ARG_INT, &options.settings.mtu, "The largest RTP packet", "BYTES"},
+      {"frames", 0, 0, G_OPTION_ARG_INT, &options.frames, "How many to send at most", "N"},
+      {"pan", 0, 0, G_OPTION_ARG_NONE, &pan, "Pan over the source's first frame", nullptr},
+      {"output", 0, 0, G_OPTION_ARG_FILENAME, &output, "Where to save a received frame", "PNG"},
+      {}};
+  g_autoptr(GOptionContext) context = g_option_context_new("SOURCE...");
+  g_option_context_set_summary(context, "SOURCE gives I420, in the words of gst-launch-1.0.");
+  g_option_context_add_main_entries(context, entries, nullptr);
+  g_autoptr(GError) error = nullptr;
+  if (!g_option_context_parse(context, &argc, &argv, &error)) {
+    throw std::runtime_error(error->message);
+  }
+  if (argc < 2) throw std::runtime_error("no source is given; pipelines/demo is the easy way");
+  if (backend) options.settings.backend = backend;
+  if (output) options.output = output;
+  options.pan = pan;
+  options.source.assign(argv + 1, argv + argc);
+  return options;
+}
+
+/// Compares some of the frames with what was sent: all would take a CPU core's worth.
+class Comparison {
+ public:
+  void on_sent(int number, const Frame& frame) {
+    if (!frame || number % interval != 0) return;
+    const std::scoped_lock lock(mutex_);
+    originals_[number].reset(gst_sample_ref(frame.get()));
+    originals_.erase(number - 8 * interval);  // Still here only if it was lost.
+  }
+
+  void on_received(int number, Frame frame) {
+    std::unique_lock lock(mutex_);
+    const auto original = originals_.extract(number);
+    lock.unlock();
+    if (!original) return;
+    add_error(MappedFrame(original.mapped()), MappedFrame(frame));
+    latest_ = std::move(frame);
+  }
+
+  double psnr_db() const { return 10 * std::log10(255.0 * 255.0 * samples_ / squares_); }
+
+  /// The last frame that was compared, if any was.
+  const Frame& latest() const { return latest_; }
+
+ private:
+  static constexpr int interval = 20;
+
+  void add_error(const MappedFrame& sent, const MappedFrame& received) {
+    for (int plane = 0; plane < sent.planes(); ++plane) {
+      for (int y = 0; y < sent.rows(plane); ++y) {
+        const auto a = sent.row(plane, y);
+        const auto b = received.row(plane, y);
+        std::uint32_t squares = 0;
+        for (std::size_t x = 0; x < a.size(); ++x) squares += (a[x] - b[x]) * (a[x] - b[x]);
+        squares_ += squares;
+        samples_ += a.size();
+      }
+    }
+  }
+
+  std::mutex mutex_;
+  std::map<int, Frame> originals_;
+  Frame latest_;
+  std::uint64_t squares_ = 0;
+  std::uint64_t samples_ = 0;
+};
+
+void save_png(const Frame& frame, const std::string& path) {
+  Pipeline pipeline(
+      "appsrc name=source format=time ! videoconvert ! video/x-raw,format=RGB"
+      " ! pngenc compression-level=1 ! filesink name=file");
+  g_object_set(pipeline.element("file"), "location", path.c_str(), nullptr);
+  pipeline.set_state(GST_STATE_PAUSED);
+  // Plain caps: CUDA memory downloads itself when it is mapped.
+  const Frame plain =
+      make_frame(gst_buffer_ref(gst_sample_get_buffer(frame.get())), info_of(frame));
+  auto* source = GST_APP_SRC(pipeline.element("source"));
+  gst_app_src_push_sample(source, plain.get());
+  gst_app_src_end_of_stream(source);
+  pipeline.run_to_end();
+}
+
+void explain_shortfalls(const Figures& figures, double wanted_per_second) {
+  if (figures.received > 1 && figures.frames_per_second < 0.97 * wanted_per_second) {
+    std::cout << "This machine did not hold " << wanted_per_second
+              << " frames per second. Try a smaller --size or --fps.\n";
+  }
+  if (figures.received < figures.sent) {
+    std::cout << figures.sent - figures.received
+              << " frames were lost: the receiver fell behind, and its socket buffer ran over.\n"
+                 "To allow a larger one: sudo sysctl -w net.core.rmem_max=67108864\n";
+  }
+}
+
+void run(Options options) {
+  options.settings.cuda_memory = options.settings.backend != "cpu" && cuda_memory_works();
+  Capture capture(options.source);
+  Frame first = capture.next();
+  if (!first) throw std::runtime_error("the source has no video");
+  const GstVideoInfo video = info_of(first);
+  if (GST_VIDEO_INFO_FORMAT(&video) != GST_VIDEO_FORMAT_I420) {
+    throw std::runtime_error("the source must give I420");
+  }
+  std::optional<Panorama> panorama;
+  if (options.pan) panorama.emplace(Frame(gst_sample_ref(first.get())));
+
+  const double per_second = static_cast<double>(video.fps_n) / video.fps_d;
+  std::cout << "Streaming " << video.width << 'x' << video.height << " at " << per_second
+            << " frames per second over RTP/UDP on 127.0.0.1" << std::endl;
+  Comparison comparison;
+  const Figures figures = stream(
+      options.settings,
+      [&](int number) -> Frame {
+        if (number == options.frames) return nullptr;
+        Frame frame = first      ? std::move(first)
+                      : panorama ? panorama->frame(number)
+                                 : capture.next();
+        comparison.on_sent(number, frame);
+        return frame;
+      },
+      [&](int number, Frame frame) { comparison.on_received(number, std::move(frame)); });
+
+  std::cout << '\n' << figures;
+  if (comparison.latest()) {
+    std::cout << "PSNR:     " << comparison.psnr_db() << " dB\n";
+    save_png(comparison.latest(), options.output);
+    std::cout << "Picture:  " << options.output << '\n';
+  }
+  explain_shortfalls(figures, per_second);
+  if (!comparison.latest()) throw std::runtime_error("too few frames arrived to save one");
+}
+
+}  // namespace
+}  // namespace gpujpeg::loopback
+
+int main(int argc, char** argv) {
+  gst_init(nullptr, nullptr);
+  try {
+    gpujpeg::loopback::run(gpujpeg::loopback::parse_options(argc, argv));
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "demo: " << error.what() << '\n';
+    return 1;
+  }
+}
