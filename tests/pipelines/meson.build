@@ -7,14 +7,35 @@ shell_dep = declare_dependency(
 pipeline_environment = {
   'GPUJPEG_BUILD_DIR': meson.project_build_root(),
   'GPUJPEG_SOURCE_DIR': meson.project_source_root(),
+  'GST_PLUGIN_PATH': gst_plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 }
 
-test('benchmark',
-  executable('benchmark_test', 'benchmark_test.cpp', dependencies: [shell_dep, measuring_dep]),
-  depends: benchmark_program,
-  env: pipeline_environment,
-  protocol: 'gtest',
-  suite: 'pipelines',
-  timeout: 600,
-)
+# What each test runs. A test is left out where one of its outside programs is missing.
+ffmpeg = find_program('ffmpeg', required: get_option('tests'))
+djpeg = find_program('djpeg', required: get_option('tests'))
+gst_launch = find_program('gst-launch-1.0', required: get_option('tests'))
+pipeline_tests = {
+  'benchmark': {'links': [measuring_dep], 'built': [benchmark_program], 'outside': [ffmpeg]},
+  'interoperability': {'built': [gst_plugin], 'outside': [djpeg, ffmpeg, gst_launch]},
+  'scripts': {'built': [gst_plugin, demo_program], 'outside': [ffmpeg, gst_launch]},
+  'stream': {'links': [loopback_dep, measuring_dep], 'built': [gst_plugin], 'outside': []},
+}
+foreach name, needs : pipeline_tests
+  can_run = true
+  foreach program : needs['outside']
+    can_run = can_run and program.found()
+  endforeach
+  if can_run
+    test(name,
+      executable(name + '_test', name + '_test.cpp',
+                 dependencies: [shell_dep, needs.get('links', [])]),
+      depends: needs['built'],
+      env: pipeline_environment,
+      is_parallel: name != 'stream',  # It has to keep up with 4K60.
+      protocol: 'gtest',
+      suite: 'pipelines',
+      timeout: 600,
+    )
+  endif
+endforeach
