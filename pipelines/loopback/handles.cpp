@@ -1,5 +1,6 @@
 #include "handles.hpp"
 
+#include <cstring>
 #include <iostream>
 #include <stdexcept>
 
@@ -15,16 +16,15 @@ std::string take_text(GError* error) {
 }
 
 void handle_complaint(GstMessage* message) {
-  const std::string source = GST_MESSAGE_SRC_NAME(message);
+  const bool is_error = GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR;
   GError* error = nullptr;
-  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING) {
-    gst_message_parse_warning(message, &error, nullptr);
-    std::cerr << "Warning from " << source << ": " << take_text(error) << '\n';
-    return;
-  }
   g_autofree gchar* details = nullptr;
-  gst_message_parse_error(message, &error, &details);
-  throw std::runtime_error(source + ": " + take_text(error) + "\n" + (details ? details : ""));
+  (is_error ? gst_message_parse_error : gst_message_parse_warning)(message, &error, &details);
+  std::string text = GST_MESSAGE_SRC_NAME(message) + (": " + take_text(error));
+  // The first line of the details is only a place in the element's source.
+  if (const char* cause = details ? std::strchr(details, '\n') : nullptr) text += cause;
+  if (is_error) throw std::runtime_error(text);
+  std::cerr << "Warning from " << text << '\n';
 }
 
 }  // namespace

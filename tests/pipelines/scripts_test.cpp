@@ -125,6 +125,13 @@ TEST_F(Scripts, TheTestPatternCrossesIn4K) {
   }
 }
 
+TEST_F(Scripts, ReceiveNeedsADisplayOrASink) {
+  const Outcome receive =
+      run("unset DISPLAY WAYLAND_DISPLAY; " + scripts + "receive --address 127.0.0.1");
+  EXPECT_EQ(receive.status, 2);
+  EXPECT_TRUE(says(receive, "no display"));
+}
+
 TEST_F(Scripts, EachHasHelp) {
   for (const std::string name : {"demo", "send", "receive"}) {
     const Outcome help = run(scripts + name + " --help");
