@@ -1,7 +1,6 @@
 libjpeg_dep = dependency('libjpeg')
 codec_includes = include_directories('include')
 
-# Everything but the cuda backend, which the tests build a second time for the emulator.
 portable_sources = files(
   'buffer_pool.cpp',
   'color.cpp',
@@ -19,10 +18,17 @@ portable_sources = files(
   'syntax/tables.cpp',
   'syntax/writer.cpp',
 )
+gpu_sources = files(
+  'gpu/decoder.cpp',
+  'gpu/device.cpp',
+  'gpu/encoder.cpp',
+  'gpu/entropy.cpp',
+  'gpu/staging.cpp',
+)
 
 codec_library = static_library('gpujpeg-codec',
   portable_sources,
-  files('gpu/absent.cpp'),
+  have_cuda ? [gpu_sources, cuda_sources] : files('gpu/absent.cpp'),
   include_directories: [project_root, codec_includes],
   implicit_include_directories: false,
   dependencies: [libjpeg_dep, cudart_dep],

@@ -1,0 +1,63 @@
+#include "codec/failure.hpp"
+#include "codec/gpu/gpu.hpp"
+#include "codec/gpu/queue.hpp"
+#include "cuda/decode/convert.hpp"
+#include "cuda/decode/reconstruct.hpp"
+#include "cuda/encode/encode.hpp"
+
+namespace gpujpeg::detail {
+namespace {
+
+class CudaDevice final : public DeviceBackend {
+ public:
+  explicit CudaDevice(gpu::Context context) : context_(std::move(context)) {
+    const gpu::Context::Scope scope(context_);
+    name_ = cuda::device_name();
+    // Here, so that a GPU that cannot run them is refused while there is still a choice of backend.
+    cuda::preload_encode_kernel();
+    cuda::preload_scan_kernels();
+    cuda::preload_reconstruct_kernel();
+    cuda::preload_convert_kernel();
+  }
+
+  Backend backend() const override { return Backend::cuda; }
+  std::string name() const override { return name_; }
+
+  Buffer allocate(Memory memory, std::size_t bytes) const override {
+    return context_.allocate(
+        memory == Memory::host ? cuda::MemoryKind::pinned : cuda::MemoryKind::device, bytes);
+  }
+
+  void copy(void* destination, const void* source, std::size_t bytes) const override {
+    gpu::Queue(context_).run(
+        [&](cuda::Stream stream) { cuda::copy_async(destination, source, bytes, stream); });
+  }
+
+  std::unique_ptr<EncoderBackend> make_encoder() const override {
+    return gpu::make_encoder(context_);
+  }
+
+  std::unique_ptr<DecoderBackend> make_decoder() const override {
+    return gpu::make_decoder(context_);
+  }
+
+ private:
+  gpu::Context context_;
+  std::string name_;
+};
+
+}  // namespace
+
+std::shared_ptr<DeviceBackend> open_cuda_device(int device_id) {
+  const cuda::Context context = cuda::retain_primary_context(device_id);
+  return adopt_cuda_context(
+      context, {context, [device_id](void*) { cuda::release_primary_context(device_id); }});
+}
+
+std::shared_ptr<DeviceBackend> adopt_cuda_context(CudaContext context,
+                                                  std::shared_ptr<void> owner) {
+  if (context == nullptr) fail(ErrorKind::invalid_argument, "the CUDA context is null");
+  return std::make_shared<CudaDevice>(gpu::Context(context, std::move(owner)));
+}
+
+}  // namespace gpujpeg::detail

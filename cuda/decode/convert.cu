@@ -1,0 +1,132 @@
+#include "cuda/decode/convert.hpp"
+
+#include "cuda/platform/cooperation.cuh"
+#include "cuda/platform/launch.cuh"
+#include "cuda/thread/patch_io.hpp"
+#include "cuda/tuning.hpp"
+
+namespace gpujpeg::cuda {
+namespace decode {
+
+using Source = ConvertTask::Source;
+
+// The samples of one plane row that a run of doubled samples draws on: one more at each end.
+template <int count>
+struct Neighbourhood {
+  int values[count + 2];
+
+  GPUJPEG_DEVICE Neighbourhood(const SamplePlane& plane, int x, int y) {
+    const uint8_t* row = plane.row(std::clamp(y, 0, plane.height - 1));
+    const auto middle = Bytes<count>::load(row + x);
+    values[0] = row[std::max(x - 1, 0)];
+#pragma unroll
+    for (int at = 0; at < count; ++at) values[1 + at] = middle[at];
+    values[count + 1] = row[std::min(x + count, plane.width - 1)];
+  }
+
+  GPUJPEG_DEVICE int near(int doubled) const { return values[1 + doubled / 2]; }
+  GPUJPEG_DEVICE int far(int doubled) const { return values[doubled / 2 + doubled % 2 * 2]; }
+};
+
+GPUJPEG_DEVICE Bytes<8> double_across(const SamplePlane& plane, int down, int x, int y) {
+  const Neighbourhood<4> row(plane, x / 2, y >> (down - 1));
+  if (down == 1) {
+    return Bytes<8>::generate([&](int at) { return interpolate(row.near(at), row.far(at), at); });
+  }
+  const Neighbourhood<4> other(plane, x / 2, (y >> 1) + (y & 1) * 2 - 1);
+  return Bytes<8>::generate([&](int at) {
+    return interpolate_columns(3 * row.near(at) + other.near(at), 3 * row.far(at) + other.far(at),
+                               at);
+  });
+}
+
+// What resample() gives for `count` samples in a row, with the usual cases done a word at a time.
+template <int count>
+GPUJPEG_DEVICE Bytes<count> fetch(const Source& source, int x, int y) {
+  const SamplePlane& plane = source.plane;
+  const auto& [up, down] = source.resampling;
+  const auto run = [&](int row) {
+    return Bytes<count>::load(plane.row(std::clamp(row, 0, plane.height - 1)) + x);
+  };
+  if (plane.data == nullptr) return Bytes<count>::filled(neutral_chroma);
+  if (source.resampling == Resampling{}) return run(y);
+  if (source.resampling == Resampling{{1, 2}, {}}) {
+    const auto near = run(y >> 1);
+    const auto far = run((y >> 1) + (y & 1) * 2 - 1);
+    return Bytes<count>::generate([&](int at) { return interpolate(near[at], far[at], y); });
+  }
+  if (source.resampling == Resampling{{}, {1, 2}}) {
+    const auto upper = run(2 * y);
+    const auto lower = run(2 * y + 1);
+    return Bytes<count>::generate([&](int at) {
+      return box_average(upper[at] + lower[at], {1, 2}, at);
+    });
+  }
+  if constexpr (count == 8) {
+    if (up.x == 2 && interpolates(plane, up) && x / 2 + 4 <= plane.width) {
+      return double_across(plane, up.y, x, y);
+    }
+  }
+  return Bytes<count>::gather(
+      [&](int at) { return resample(plane, source.resampling, x + at, y); });
+}
+
+struct Convert {
+  static constexpr int max_threads = tuning::convert_threads;
+  static constexpr int min_tiles_per_sm = 8;
+  using Params = ConvertTask;
+  struct Shared {};
+
+  static constexpr uint32_t patches_across(const Surface& target) {
+    return divide_rounding_up<uint32_t>(target.width, patch_width);
+  }
+
+  static constexpr uint32_t patch_count(const Surface& target) {
+    return patches_across(target) * divide_rounding_up<uint32_t>(target.height, patch_height);
+  }
+
+  GPUJPEG_DEVICE static void run(const ConvertTask& task, Shared& /*shared*/) {
+    const Surface& target = task.target;
+    const uint32_t index = tile_index() * max_threads + thread_index();
+    if (index >= patch_count(target)) return;
+    const int x = index % patches_across(target) * patch_width;
+    const int y = index / patches_across(target) * patch_height;
+
+    with_layout(target.layout, [&](auto layout) {
+      constexpr Subsampling chroma = traits_of(layout.value).chroma;
+      const auto patch = fetch_patch<chroma.x, chroma.y>(task, x, y);
+      store_patch<layout.value>(convert(patch, task.color), target, x, y);
+    });
+  }
+
+ private:
+  template <int across, int down>
+  GPUJPEG_DEVICE static Patch<across, down> fetch_patch(const ConvertTask& task, int x, int y) {
+    Patch<across, down> patch;
+#pragma unroll
+    for (int row = 0; row < patch_height; ++row) {
+      patch.luma[row] = fetch<patch_width>(task.sources[0], x, y + row);
+      if (row >= patch.chroma_height) continue;
+#pragma unroll
+      for (int channel = 0; channel < 2; ++channel) {
+        patch.chroma[channel][row] =
+            fetch<patch_width / across>(task.sources[1 + channel], x / across, y / down + row);
+      }
+    }
+    return patch;
+  }
+};
+
+}  // namespace decode
+
+using decode::Convert;
+
+void preload_convert_kernel() { preload<Convert>(); }
+
+void launch_convert(const ConvertTask& task, Stream stream) {
+  const auto tiles =
+      divide_rounding_up<uint32_t>(Convert::patch_count(task.target), Convert::max_threads);
+  launch<Convert>({tiles, Convert::max_threads}, task, stream);
+}
+
+}  // namespace gpujpeg::cuda

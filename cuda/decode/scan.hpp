@@ -1,0 +1,92 @@
+// Entropy decoding's first half: from a scan's bytes to where each of its blocks starts.
+//
+//   unstuff  drops stuffing and markers, and notes where restart intervals end;
+//   survey   cuts the bits into pieces, and decodes each from several guessed states;
+//   index    picks out the true chain of states, and follows it in all pieces at once.
+#pragma once
+
+#include "cuda/platform/runtime.hpp"
+#include "cuda/surface.hpp"
+#include "cuda/thread/symbol_table.hpp"
+#include "cuda/tile/mailboxes.hpp"
+
+namespace gpujpeg::cuda {
+
+inline constexpr int max_components = 4;
+
+/// Components that have the same DC and AC tables share a pair.
+struct DecodeTables {
+  SymbolTable symbols[2 * max_components];  ///< Each pair's DC table, then its AC table.
+  CodeSearch searches[2 * max_components];
+};
+
+/// Kernels set these to 1. They are in the order in which one fault can cause the next.
+struct DecodeReport {
+  uint32_t marker_out_of_order;
+  uint32_t lost_track;  ///< No fault of the data: decode it again in longer pieces.
+  uint32_t interval_ends_early;
+  uint32_t scan_ends_early;
+  uint32_t bad_code;
+};
+
+struct alignas(8) BlockEntry {
+  uint32_t ac_bit;  ///< Where its AC symbols start.
+  int32_t dc;       ///< Not yet dequantised.
+};
+
+/// What unstuffing found.
+struct ScanExtent {
+  uint32_t bits;
+};
+
+/// The decoder states seen at the start of one piece.
+struct alignas(16) Boundary {
+  static constexpr int slots = 32;
+  static constexpr int unused = 0;
+  static constexpr int lost = slots + 1;  ///< The next boundary had no room for the state.
+
+  uint32_t states[slots];
+  uint8_t links[slots];  ///< The slot that each state leads to in the next boundary, plus 1.
+};
+
+struct ScanTask {
+  /// `stuffed` and `words` must be readable this far past `stuffed_bytes`.
+  static constexpr std::size_t padding_bytes = 512;
+
+  const uint8_t* stuffed;  ///< Aligned to 16 bytes. It may go on past the scan's end.
+  uint32_t stuffed_bytes;
+
+  int blocks_per_mcu;
+  uint32_t components_by_block;  ///< Two bits for each block of the MCU.
+  uint32_t pairs_by_block;       ///< Likewise.
+  int pair_count;
+  const DecodeTables* tables;
+
+  uint32_t block_count;
+  uint32_t interval_blocks;  ///< block_count where there are no restart markers.
+  uint32_t piece_bits;       ///< One of tuning::piece_bits.
+
+  // Scratch memory.
+  uint32_t* words;  ///< The scan, unstuffed.
+  ScanExtent* extent;
+  uint32_t* interval_ends;    ///< In bits; one more than there are intervals.
+  uint32_t* piece_intervals;  ///< The interval in which each piece starts.
+  Boundary* boundaries;       ///< One for each piece.
+  Mailboxes mailboxes;
+
+  BlockEntry* blocks;  ///< The result, in scan order.
+  DecodeReport* report;
+
+  constexpr uint32_t interval_count() const {
+    return divide_rounding_up(block_count, interval_blocks);
+  }
+
+  /// The host does not know how many bytes are stuffing, so the last few may turn out empty.
+  constexpr uint32_t piece_capacity() const { return 8 * stuffed_bytes / piece_bits + 1; }
+};
+
+std::size_t mailbox_cells(const ScanTask& task);
+void preload_scan_kernels();
+void launch_scan(const ScanTask& task, Stream stream);
+
+}  // namespace gpujpeg::cuda

@@ -1,0 +1,100 @@
+// The second decoding kernel: finds states at each boundary, the true one always among them.
+//
+// Decoding from a wrong bit soon falls into step with the true symbols, but is slow to find the
+// true block within the MCU. So each piece is decoded once for each block that it might start in.
+// Whoever first brings a state to a boundary decodes the next piece from it too, and links the
+// two. Since that holds for the state at the scan's start, it holds for every true state.
+#pragma once
+
+#include "cuda/decode/walk.cuh"
+#include "cuda/tile/copy.cuh"
+#include "cuda/tuning.hpp"
+
+namespace gpujpeg::cuda::decode {
+
+struct Survey {
+  static constexpr int max_threads = tuning::survey_threads;
+  static constexpr int min_tiles_per_sm = 8;
+  using Params = ScanTask;
+
+  struct Walker {
+    static constexpr uint16_t guessed = 0xFFFF;
+
+    uint32_t piece;
+    uint16_t state;
+    uint16_t slot;  ///< Where its boundary holds the state, unless that is only `guessed`.
+  };
+
+  struct Shared {
+    Walker queue[max_threads];
+    uint32_t tickets;  ///< Counts the walkers ever queued.
+    SymbolTable tables[2 * max_components];
+  };
+
+  static constexpr uint32_t tile_pieces(const ScanTask& task) {
+    return max_threads / task.blocks_per_mcu;
+  }
+
+  static constexpr uint32_t tiles(const ScanTask& task) {
+    return divide_rounding_up(task.piece_capacity(), tile_pieces(task));
+  }
+
+  GPUJPEG_DEVICE static void run(const ScanTask& task, Shared& shared) {
+    copy_items(shared.tables, task.tables->symbols, 2 * task.pair_count);
+    if (thread_index() == 0) shared.tickets = 0;
+    const uint32_t last_piece = piece_count(task) - 1;
+
+    // Tiles run from the scan's end, so a walker that leaves its tile finds states to merge with.
+    const uint32_t in_tile = thread_index() / task.blocks_per_mcu;
+    const uint32_t piece = (tile_count() - 1 - tile_index()) * tile_pieces(task) + in_tile;
+    const int block = thread_index() % task.blocks_per_mcu;
+    Walker walker{piece, static_cast<uint16_t>(State{0, block, 0}.packed()),
+                  piece == 0 && block == 0 ? uint16_t{0} : uint16_t{Walker::guessed}};
+    bool active = in_tile < tile_pieces(task) && piece < last_piece;
+
+    // The queue packs each round's survivors into few warps.
+    for (uint32_t served = 0;;) {
+      sync_tile();  // The tables are in, and the queue has been read.
+      if (active && advance(task, shared.tables, walker) && walker.piece < last_piece) {
+        shared.queue[atomic_add(&shared.tickets, 1) - served] = walker;
+      }
+      sync_tile();
+      const int waiting = shared.tickets - served;
+      if (waiting == 0) return;
+      served += waiting;
+      active = thread_index() < waiting;
+      if (active) walker = shared.queue[thread_index()];
+    }
+  }
+
+ private:
+  // Crosses a piece. Returns whether the walker is the first with its new state, and so goes on.
+  GPUJPEG_DEVICE static bool advance(const ScanTask& task, const SymbolTable* tables,
+                                     Walker& walker) {
+    Unseen unseen;
+    const uint32_t state =
+        walk(task, tables, walker.piece, State::unpack(walker.state), unseen).packed();
+    Boundary* const from = task.boundaries + walker.piece;
+    const Claim claim = claim_slot(from[1], state);
+    if (walker.slot != Walker::guessed) from->links[walker.slot] = claim.slot + 1;
+    walker = {walker.piece + 1, static_cast<uint16_t>(state), static_cast<uint16_t>(claim.slot)};
+    return claim.is_new;
+  }
+
+  struct Claim {
+    uint32_t slot;  // Boundary::slots if there is no room.
+    bool is_new;
+  };
+
+  GPUJPEG_DEVICE static Claim claim_slot(Boundary& boundary, uint32_t state) {
+    const uint32_t hash = state * 0x9E3779B1 >> 27;
+    for (uint32_t probe = 0; probe < Boundary::slots; ++probe) {
+      const uint32_t slot = (hash + probe) % Boundary::slots;
+      const uint32_t found = compare_and_swap(boundary.states + slot, 0, state);
+      if (found == 0 || found == state) return {slot, found == 0};
+    }
+    return {Boundary::slots, false};
+  }
+};
+
+}  // namespace gpujpeg::cuda::decode

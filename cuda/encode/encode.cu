@@ -1,0 +1,90 @@
+#include "cuda/encode/encode.hpp"
+
+#include "cuda/encode/load.cuh"
+#include "cuda/encode/place.cuh"
+#include "cuda/encode/transform.cuh"
+#include "cuda/encode/write.cuh"
+#include "cuda/platform/launch.cuh"
+
+namespace gpujpeg::cuda {
+namespace encode {
+
+constexpr uint32_t first_restart_code = 0xD0;
+constexpr uint32_t end_of_image_code = 0xD9;
+
+// The code of the marker that follows `block`, or 0.
+GPUJPEG_DEVICE uint32_t marker_after(const EncodeTask& task, const Block& block, uint32_t mcu) {
+  if (!block.exists || block.in_mcu != task.blocks_per_mcu() - 1) return 0;
+  if (mcu == task.mcu_count - 1) return end_of_image_code;
+  const uint32_t interval = mcu / task.interval_mcus;
+  return mcu + 1 == (interval + 1) * task.interval_mcus ? first_restart_code + interval % 8 : 0;
+}
+
+struct Kernel {
+  static constexpr int max_threads = tuning::encode_threads;
+  static constexpr int min_tiles_per_sm = tuning::encode_tiles_per_sm;
+  using Params = EncodeTask;
+
+  struct Shared {
+    union {  // Each in turn.
+      SampleStore samples;
+      Coefficients coefficients;
+      Writer writer;
+    };
+    CodeTable codes[2];
+    DcStore dcs;
+    Placer placer;
+  };
+
+  GPUJPEG_DEVICE static void run(const EncodeTask& task, Shared& shared) {
+    const Tile tile(task);
+    const Block block(task, tile);
+    const uint32_t mcu = tile.first_mcu + block.mcu;
+
+    copy_items(shared.codes, task.codes, 2);
+    load_samples(task, tile, shared.samples);
+    sync_tile();
+
+    recompute_previous_dcs(task, tile, block, shared.samples, shared.dcs);
+    const BlockSamples samples = shared.samples.block(tile.slot(block.mcu, block.in_mcu));
+    sync_tile();  // The samples are in registers, so coefficients may overwrite them.
+
+    const Coefficients::Block coefficients = shared.coefficients.own();
+    const NonzeroMask nonzero =
+        transform_block(task, tile, block, samples, coefficients, shared.dcs);
+    sync_tile();  // For the neighbours' DCs.
+
+    // Stage 3: Huffman coding.
+    BlockWords words;
+    CodedBlock coded{};
+    if (block.exists) {
+      coded = encode_block(
+          dc_difference(task, tile, block, mcu % task.interval_mcus == 0, shared.dcs), nonzero,
+          [&](int index) { return coefficients[index]; }, shared.codes[block.table()], words);
+    }
+
+    const uint32_t marker = marker_after(task, block, mcu);
+    const Placement placement = shared.placer.place(task, tile, block, coded, marker != 0);
+    shared.writer.write(task, placement, {words, coded.bit_count, marker});
+  }
+};
+
+Grid grid_for(const EncodeTask& task) {
+  const int mcus_log2 = tile_mcus_log2(task.blocks_per_mcu());
+  return {divide_rounding_up(task.mcu_count, 1U << mcus_log2), task.blocks_per_mcu() << mcus_log2};
+}
+
+}  // namespace encode
+
+std::size_t mailbox_cells(const EncodeTask& task) {
+  constexpr std::size_t per_tile = WordsOf<encode::Carry>::count + WordsOf<uint64_t>::count;
+  return per_tile * encode::grid_for(task).tiles;
+}
+
+void preload_encode_kernel() { preload<encode::Kernel>(); }
+
+void launch_encode(const EncodeTask& task, Stream stream) {
+  launch<encode::Kernel>(encode::grid_for(task), task, stream);
+}
+
+}  // namespace gpujpeg::cuda

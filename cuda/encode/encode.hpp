@@ -1,0 +1,39 @@
+// The encoder's one kernel: from pixels to the finished bytes of a scan and its EOI.
+#pragma once
+
+#include "cuda/platform/runtime.hpp"
+#include "cuda/surface.hpp"
+#include "cuda/thread/code_table.hpp"
+#include "cuda/thread/color.hpp"
+#include "cuda/thread/zigzag.hpp"
+#include "cuda/tile/mailboxes.hpp"
+
+namespace gpujpeg::cuda {
+
+struct EncodeTask {
+  Surface source;
+  ColorTransform color;
+
+  int components;           ///< 1 or 3.
+  Subsampling luma_blocks;  ///< In an MCU: 1x1, 2x1 or 2x2. Each chroma component has one.
+  uint32_t mcus_across;
+  uint32_t mcu_count;
+  uint32_t interval_mcus;  ///< mcu_count where there are no restart markers.
+
+  float quantizers[2][block_size];  ///< Luma's and chroma's, in zigzag order.
+  const CodeTable* codes;           ///< Likewise two, in device memory.
+  Mailboxes mailboxes;
+
+  uint8_t* scan;
+  uint64_t capacity_bytes;
+  uint64_t* scan_bytes;  ///< Receives the size. If that is over the capacity, the scan is void.
+
+  constexpr int luma_block_count() const { return luma_blocks.x * luma_blocks.y; }
+  constexpr int blocks_per_mcu() const { return luma_block_count() + components - 1; }
+};
+
+std::size_t mailbox_cells(const EncodeTask& task);
+void preload_encode_kernel();
+void launch_encode(const EncodeTask& task, Stream stream);
+
+}  // namespace gpujpeg::cuda

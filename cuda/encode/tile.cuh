@@ -1,0 +1,74 @@
+// How the encoder shares out a frame: consecutive MCUs to a tile, and a block to a thread.
+#pragma once
+
+#include "cuda/encode/encode.hpp"
+#include "cuda/thread/bits.hpp"
+#include "cuda/tile/scan.cuh"
+#include "cuda/tuning.hpp"
+
+namespace gpujpeg::cuda::encode {
+
+inline constexpr int max_blocks_per_mcu = 6;
+
+/// A tile holds a power of two of MCUs, and at least a warp of them.
+constexpr int tile_mcus_log2(int blocks_per_mcu) {
+  return blocks_per_mcu == 1 ? 7 : blocks_per_mcu == 3 ? 6 : 5;
+}
+
+struct Tile {
+  int mcus_log2;
+  uint32_t first_mcu;
+  int mcu_count;  ///< Fewer in the last tile.
+  bool starts_interval;
+
+  GPUJPEG_DEVICE explicit Tile(const EncodeTask& task)
+      : mcus_log2(tile_mcus_log2(task.blocks_per_mcu())),
+        first_mcu(tile_index() << mcus_log2),
+        mcu_count(std::min(1U << mcus_log2, task.mcu_count - first_mcu)),
+        starts_interval(first_mcu % task.interval_mcus == 0) {}
+
+  /// Numbers the tile's blocks. MCU -1 is the one before the tile, which predicts its first DCs.
+  GPUJPEG_DEVICE int slot(int mcu, int block) const {
+    return (block << mcus_log2) + block + mcu + 1;
+  }
+};
+
+inline constexpr int slot_count = tuning::encode_threads + max_blocks_per_mcu;
+
+/// The position of an MCU's top-left luma block, in blocks.
+struct Origin {
+  int x;
+  int y;
+};
+
+GPUJPEG_DEVICE Origin origin_of(const EncodeTask& task, uint32_t mcu) {
+  const uint32_t row = mcu / task.mcus_across;
+  return {static_cast<int>(mcu - row * task.mcus_across) * task.luma_blocks.x,
+          static_cast<int>(row) * task.luma_blocks.y};
+}
+
+/// A warp has the same block of 32 MCUs, so its lanes share tables and have like amounts of work.
+struct Block {
+  int mcu;     ///< Within the tile.
+  int in_mcu;  ///< Luma blocks come first.
+  bool is_luma;
+  bool exists;
+
+  GPUJPEG_DEVICE Block(const EncodeTask& task, const Tile& tile)
+      : mcu(thread_index() & low_mask(tile.mcus_log2)),
+        in_mcu(thread_index() >> tile.mcus_log2),
+        is_luma(in_mcu < task.luma_block_count()),
+        exists(mcu < tile.mcu_count) {}
+
+  GPUJPEG_DEVICE int table() const { return is_luma ? 0 : 1; }
+
+  /// Whether this block of `frame_mcu` lies wholly outside the picture and only fills the MCU.
+  GPUJPEG_DEVICE bool is_filler(const EncodeTask& task, uint32_t frame_mcu) const {
+    const Origin origin = origin_of(task, frame_mcu);
+    const int wide = task.luma_blocks.x - 1;
+    return is_luma && ((origin.x + (in_mcu & wide)) * block_side >= task.source.width ||
+                       (origin.y + (in_mcu >> wide)) * block_side >= task.source.height);
+  }
+};
+
+}  // namespace gpujpeg::cuda::encode

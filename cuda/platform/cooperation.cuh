@@ -1,0 +1,53 @@
+// How GPU threads find their place and work together. The emulator has its own version.
+// A "tile" is a CUDA thread block. Warp-wide calls need all 32 lanes.
+#pragma once
+
+#include <cstdint>
+
+#include "cuda/platform/qualifiers.hpp"
+
+namespace gpujpeg::cuda {
+
+GPUJPEG_DEVICE int thread_index() { return threadIdx.x; }
+GPUJPEG_DEVICE int thread_count() { return blockDim.x; }
+GPUJPEG_DEVICE uint32_t tile_index() { return blockIdx.x; }
+GPUJPEG_DEVICE uint32_t tile_count() { return gridDim.x; }
+
+GPUJPEG_DEVICE void sync_tile() { __syncthreads(); }
+GPUJPEG_DEVICE uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote); }
+
+/// The word that another lane passes in. Lane numbers wrap round.
+GPUJPEG_DEVICE uint32_t shuffle_word(uint32_t word, int lane) {
+  return __shfl_sync(~0U, word, lane);
+}
+
+GPUJPEG_DEVICE uint32_t atomic_add(uint32_t* word, uint32_t value) {
+  return atomicAdd(word, value);
+}
+
+GPUJPEG_DEVICE void atomic_or(uint32_t* word, uint32_t value) { atomicOr(word, value); }
+
+GPUJPEG_DEVICE uint32_t compare_and_swap(uint32_t* word, uint32_t expected, uint32_t value) {
+  return atomicCAS(word, expected, value);
+}
+
+/// Whole and visible to other tiles, but ordered with nothing else.
+GPUJPEG_DEVICE uint64_t load_relaxed(const uint64_t* cell) {
+  uint64_t value;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(cell) : "memory");
+  return value;
+}
+
+GPUJPEG_DEVICE void store_relaxed(uint64_t* cell, uint64_t value) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(cell), "l"(value) : "memory");
+}
+
+/// Lets other threads run while this one waits for them.
+GPUJPEG_DEVICE void back_off() { __nanosleep(20); }
+
+/// Starts bringing global memory into this multiprocessor's cache.
+GPUJPEG_DEVICE void prefetch(const void* address) {
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+}
+
+}  // namespace gpujpeg::cuda

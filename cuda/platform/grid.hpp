@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpujpeg::cuda {
+
+inline constexpr int warp_size = 32;
+
+/// The shape of a launch.
+struct Grid {
+  uint32_t tiles;
+  int threads;                          ///< In each tile: whole warps.
+  std::size_t unused_shared_bytes = 0;  ///< Left off the end of the kernel's Shared.
+};
+
+}  // namespace gpujpeg::cuda

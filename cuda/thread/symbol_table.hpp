@@ -1,0 +1,112 @@
+// Huffman tables in the form that the decoder reads: one look-up says how far a symbol moves it.
+#pragma once
+
+#include <algorithm>
+
+#include "cuda/platform/qualifiers.hpp"
+#include "cuda/thread/huffman_spec.hpp"
+#include "cuda/thread/zigzag.hpp"
+
+namespace gpujpeg::cuda {
+
+enum class TableClass { dc, ac };
+
+/// A code together with the value that follows it.
+struct Symbol {
+  static constexpr int bad_code_advance = 127;
+
+  uint32_t packed;  ///< In 16 bits, and never 0.
+
+  static constexpr Symbol make(int code_bits, int value_bits, int advance) {
+    return {static_cast<uint32_t>(advance << 9 | value_bits << 5 | (code_bits + value_bits))};
+  }
+
+  static constexpr Symbol from(TableClass kind, int symbol, int code_bits) {
+    if (kind == TableClass::dc) return make(code_bits, symbol, 1);
+    const int size = symbol & 15;
+    const bool ends_block = size == 0 && symbol != sixteen_zeros;
+    return make(code_bits, size, ends_block ? block_size : (symbol >> 4) + 1);
+  }
+
+  /// It takes bits and ends the block, so that decoding from a wrong guess always moves on.
+  static constexpr Symbol bad_code() { return make(max_code_bits, 0, bad_code_advance); }
+
+  constexpr uint32_t total_bits() const { return packed & 31; }
+  constexpr uint32_t value_bits() const { return packed >> 5 & 15; }
+  constexpr int advance() const { return static_cast<int>(packed >> 9); }  ///< In zigzag order.
+  constexpr bool is_bad_code() const { return advance() == bad_code_advance; }
+
+  /// `window` starts with the symbol's bits (T.81 F.2.2.1).
+  constexpr int value(uint32_t window) const {
+    const uint32_t mask = (1U << value_bits()) - 1;
+    const uint32_t raw = window >> (32 - total_bits()) & mask;
+    return static_cast<int>(2 * raw > mask ? raw : raw - mask);
+  }
+};
+
+/// Finds any code by comparing it with the last of each length. Slow, and rarely needed.
+struct CodeSearch {
+  uint32_t ends[max_code_bits];  ///< After the last code of each length, left-aligned in 16 bits.
+  int32_t to_index[max_code_bits];
+  uint16_t symbols[256];
+
+  static constexpr CodeSearch from(TableClass kind, const HuffmanSpec& spec) {
+    CodeSearch search{};
+    int index = 0;
+    spec.for_each_code([&](int symbol, uint32_t code, int bits) {
+      search.ends[bits - 1] = (code + 1) << (max_code_bits - bits);
+      search.to_index[bits - 1] = index - static_cast<int>(code);
+      search.symbols[index++] = Symbol::from(kind, symbol, bits).packed;
+    });
+    return search;
+  }
+
+  GPUJPEG_HOST_DEVICE Symbol find(uint32_t window) const {
+#pragma unroll 1
+    for (int bits = 1; bits <= max_code_bits; ++bits) {
+      if (window >> 16 < ends[bits - 1]) {
+        return {symbols[static_cast<int>(window >> (32 - bits)) + to_index[bits - 1]]};
+      }
+    }
+    return Symbol::bad_code();
+  }
+};
+
+/// Codes get longer toward the top of the code space. So its top 64th is listed by 16 bits and
+/// the rest by 10, which covers every code of the standard tables and nearly all of any other.
+struct alignas(16) SymbolTable {
+  static constexpr int short_bits = 10;
+  static constexpr int long_entries = 1024;
+  static constexpr int short_entries = (65536 - long_entries) >> (max_code_bits - short_bits);
+
+  uint16_t entries[short_entries + long_entries];  ///< 0 where a CodeSearch must decide.
+
+  static constexpr int index_of(uint32_t window) {
+    const int as_short = static_cast<int>(window >> (32 - short_bits));
+    const int as_long = static_cast<int>(window >> 16) - (65536 - long_entries - short_entries);
+    return std::max(as_short, as_long);
+  }
+
+  static constexpr SymbolTable from(TableClass kind, const HuffmanSpec& spec) {
+    SymbolTable table{};
+    uint16_t* next = table.entries;
+    spec.for_each_code([&](int symbol, uint32_t code, int bits) {
+      const int first = index_of(code << (32 - bits));
+      next = table.entries + index_of(((code + 1) << (32 - bits)) - 1) + 1;
+      if (bits > short_bits && first < short_entries) return;
+      std::fill(table.entries + first, next, Symbol::from(kind, symbol, bits).packed);
+    });
+    std::fill(next, std::end(table.entries), Symbol::bad_code().packed);
+    return table;
+  }
+
+  GPUJPEG_HOST_DEVICE Symbol find(uint32_t window, const CodeSearch& search) const {
+    const uint32_t entry = entries[index_of(window)];
+    if (entry == 0) [[unlikely]] {
+      return search.find(window);
+    }
+    return {entry};
+  }
+};
+
+}  // namespace gpujpeg::cuda

@@ -1,0 +1,72 @@
+// Prefix sums across the tiles of one launch: the decoupled look-back of Merrill and Garland.
+// A tile waits only for tiles with lower numbers, which have started before it.
+#pragma once
+
+#include "cuda/thread/bits.hpp"
+#include "cuda/tile/mailboxes.hpp"
+#include "cuda/tile/scan.cuh"
+
+namespace gpujpeg::cuda {
+
+template <typename Value>
+struct Post {
+  Value value;
+  bool complete;  ///< Nothing before the tile that posted it can change the value.
+};
+
+/// Takes one cell for each word of the value.
+template <typename Value>
+GPUJPEG_DEVICE void send(const Mailboxes& boxes, uint32_t box, const Post<Value>& post) {
+  const auto split = WordsOf<Value>::from(post.value);
+  const uint64_t stamp = boxes.epoch << 1 | (post.complete ? 1 : 0);
+#pragma unroll
+  for (int at = 0; at < split.count; ++at) {
+    store_relaxed(boxes.cells + uint64_t{box} * split.count + at, stamp << 32 | split.words[at]);
+  }
+}
+
+/// Waits until all of the words are from the same post.
+template <typename Value>
+GPUJPEG_DEVICE Post<Value> receive(const Mailboxes& boxes, uint32_t box) {
+  WordsOf<Value> split;
+  while (true) {
+    uint32_t in_all = ~0U;
+    uint32_t in_any = 0;
+#pragma unroll
+    for (int at = 0; at < split.count; ++at) {
+      const uint64_t cell = load_relaxed(boxes.cells + uint64_t{box} * split.count + at);
+      split.words[at] = cell;
+      in_all &= cell >> 32;
+      in_any |= cell >> 32;
+    }
+    if (in_all == in_any && in_all >> 1 == boxes.epoch) return {split.value(), (in_all & 1) != 0};
+    back_off();
+  }
+}
+
+/// The sum over all earlier tiles. One whole warp calls this.
+template <typename Value>
+GPUJPEG_DEVICE Value look_back(const Mailboxes& boxes) {
+  Value sum{};
+  for (int end = tile_index(); end > 0; end -= warp_size) {
+    const int tile = end - warp_size + lane_index();
+    const Post<Value> post = tile >= 0 ? receive<Value>(boxes, tile) : Post<Value>{{}, true};
+    const uint32_t complete = ballot(post.complete);
+    const bool matters = lane_index() >= 31 - leading_zeros(complete);
+    sum = shuffle(warp_inclusive_scan(matters ? post.value : Value{}), warp_size - 1) + sum;
+    if (complete != 0) break;
+  }
+  return sum;
+}
+
+/// Posts this tile's own sum and returns that of all earlier tiles. One whole warp calls this.
+template <typename Value>
+GPUJPEG_DEVICE Value chain_tiles(const Mailboxes& boxes, const Post<Value>& own) {
+  if (lane_index() == 0) send(boxes, tile_index(), own);
+  const Value before = look_back<Value>(boxes);
+  if (lane_index() == 0 && !own.complete)
+    send<Value>(boxes, tile_index(), {before + own.value, true});
+  return before;
+}
+
+}  // namespace gpujpeg::cuda

@@ -1,0 +1,26 @@
+// Numbers that change speed and never results. They were chosen on an H100.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace gpujpeg::cuda::tuning {
+
+inline constexpr int encode_threads = 192;
+inline constexpr int encode_tiles_per_sm = 5;
+
+/// A tile whose bits exceed this is written in several rounds. 37 bytes a block.
+inline constexpr int encode_window_words = 1792;
+
+inline constexpr int unstuff_threads = 256;
+inline constexpr int survey_threads = 192;
+inline constexpr int index_threads = 128;
+inline constexpr int reconstruct_threads = 128;
+inline constexpr int convert_threads = 128;
+
+/// The lengths that a scan may be cut into. They are prime, so that in a stream that repeats (a
+/// flat area) the cuts meet every phase of the repeat, and some guess is soon the right one.
+inline constexpr std::array<uint32_t, 12> piece_bits{
+    509, 1021, 2039, 4093, 8191, 32749, 131071, 524287, 4194301, 33554393, 268435399, 1073741789};
+
+}  // namespace gpujpeg::cuda::tuning

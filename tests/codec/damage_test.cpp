@@ -1,0 +1,112 @@
+// Damaged data gives a typed error or a picture. It never crashes, hangs or spoils the next frame.
+#include "tests/codec/fixture.hpp"
+
+namespace gpujpeg::test {
+namespace {
+
+class Damage : public CodecTest {
+ protected:
+  static Bytes good_jpeg(int restart_interval, bool optimize = false) {
+    return reference_encode(painted(PixelFormat::rgb, 96, 64, Pattern::scene),
+                            {.restart_interval = restart_interval, .optimize_huffman = optimize});
+  }
+
+  Status try_decode(const Bytes& jpeg) {
+    const auto info = probe(jpeg);
+    if (!info) return info.error();
+    Picture picture(PixelFormat::rgb, info->width, info->height);
+    return decode(jpeg, picture);
+  }
+
+  void expect_next_frame_works() {
+    static const Bytes jpeg = good_jpeg(0);
+    Picture picture(PixelFormat::rgb, 96, 64);
+    ASSERT_TRUE(succeeded(decode(jpeg, picture)));
+    EXPECT_TRUE(same_bytes(picture.planes()[0], reference_rgb(jpeg)));
+  }
+
+  void TearDown() override {
+    if (!IsSkipped()) expect_next_frame_works();
+  }
+};
+
+TEST_P(Damage, EveryCutIsTruncated) {
+  for (const int interval : {0, 3}) {
+    const Bytes whole = good_jpeg(interval);
+    for (std::size_t size = 0; size < whole.size() - 2; size += size + 20 < whole.size() ? 19 : 1) {
+      EXPECT_TRUE(failed_with(try_decode(Bytes(whole.begin(), whole.begin() + size)),
+                              ErrorKind::truncated, "the JPEG"))
+          << size << " of " << whole.size();
+    }
+  }
+}
+
+TEST_P(Damage, AnEarlyEoiIsTruncated) {
+  for (const std::size_t kept : {0, 1, 500}) {
+    Bytes jpeg = good_jpeg(0);
+    jpeg[scan_offset(jpeg) + kept] = 0xFF;
+    jpeg[scan_offset(jpeg) + kept + 1] = 0xD9;
+    EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::truncated, "cut short")) << kept;
+  }
+}
+
+TEST_P(Damage, ALostIntervalIsCorrupt) {
+  Bytes jpeg = good_jpeg(2);
+  jpeg.erase(jpeg.begin() + find_marker(jpeg, 0xD2), jpeg.begin() + find_marker(jpeg, 0xD3));
+  EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::corrupt, "damaged"));
+}
+
+TEST_P(Damage, AnEmptyIntervalIsCorrupt) {
+  const Bytes whole = good_jpeg(2);
+  for (const auto& [begin, end] :
+       {std::pair{scan_offset(whole), find_marker(whole, 0xD0)},
+        std::pair{find_marker(whole, 0xD2) + 2, find_marker(whole, 0xD3)}}) {
+    Bytes jpeg = whole;
+    jpeg.erase(jpeg.begin() + begin, jpeg.begin() + end);
+    EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::corrupt, "damaged"));
+  }
+}
+
+TEST_P(Damage, ACodeThatDoesNotExistIsCorrupt) {
+  Bytes jpeg = good_jpeg(1);
+  const Bytes ones{0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
+  jpeg.insert(jpeg.begin() + find_marker(jpeg, 0xD1) + 2, ones.begin(), ones.end());
+  EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::corrupt, "Huffman code"));
+}
+
+TEST_P(Damage, RandomMutationsAreContained) {
+  int refused = 0;
+  for (int seed = 0; seed < rounds(200) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = seeded(seed);
+    Bytes jpeg = good_jpeg(random.among({0, 1, 5}), random.one_in(2));
+    const int first = random.one_in(3) ? 2 : static_cast<int>(scan_offset(jpeg));
+    for (int changes = random.among({1, 3, 30}); changes > 0; --changes) {
+      const auto at = jpeg.begin() + random.between(first, static_cast<int>(jpeg.size()) - 2);
+      switch (random.between(0, 3)) {
+        case 0:
+          jpeg.insert(at, {0xFF, static_cast<std::uint8_t>(0xD0 + random.between(0, 7))});
+          break;
+        case 1:
+          jpeg.erase(at);
+          break;
+        default:
+          *at ^= 1 << random.between(0, 7);
+      }
+    }
+    if (const Status status = try_decode(jpeg); !status) {
+      ++refused;
+      const ErrorKind kind = status.error().kind;
+      EXPECT_TRUE(kind == ErrorKind::corrupt || kind == ErrorKind::truncated ||
+                  kind == ErrorKind::unsupported)
+          << status.error().message;
+    }
+    if (seed % 8 == 0) expect_next_frame_works();
+  }
+  EXPECT_GT(refused, rounds(200) / 2);
+}
+
+INSTANTIATE_FOR_BACKENDS(Damage);
+
+}  // namespace
+}  // namespace gpujpeg::test

@@ -1,0 +1,156 @@
+#include "tests/codec/fixture.hpp"
+
+namespace gpujpeg::test {
+namespace {
+
+constexpr std::array samplings{Sampling::yuv420, Sampling::yuv422, Sampling::yuv444,
+                               Sampling::gray};
+
+Bytes expected_jpeg(const Picture& picture, const EncodeSettings& settings) {
+  return reference_encode(
+      picture, {settings.quality, factors_of(settings.sampling), settings.restart_interval});
+}
+
+class Encode : public CodecTest {
+ protected:
+  void expect_reference(const Picture& picture, const EncodeSettings& settings,
+                        Memory memory = Memory::host) {
+    EXPECT_TRUE(same_bytes(encode(picture, settings, memory), expected_jpeg(picture, settings)))
+        << picture.info().name << ' ' << picture.width() << 'x' << picture.height() << ", quality "
+        << settings.quality << ", sampling " << static_cast<int>(settings.sampling) << ", interval "
+        << settings.restart_interval;
+  }
+};
+
+TEST_P(Encode, EqualsLibjpegOnRandomCases) {
+  for (int seed = 0; seed < rounds(300) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = seeded(seed);
+    const int longest = random.among({20, 70, 200});
+    Picture picture(random.among(pixel_formats()).format, random.between(1, longest),
+                    random.between(1, longest), Spacing::random(random));
+    paint(picture, random.among(all_patterns), random);
+    expect_reference(picture,
+                     {random.one_in(4) ? 100 : random.between(0, 100), random.among(samplings),
+                      random.among({0, 0, 1, 2, 8, 32, 65535, random.between(1, 100)})},
+                     random_memory(random));
+  }
+}
+
+TEST_P(Encode, EqualsLibjpegForEveryFormatAndSampling) {
+  Random random = seeded(1);
+  for (const FormatInfo& info : pixel_formats()) {
+    for (const Sampling sampling : samplings) {
+      Picture picture(info.format, 43, 21, {16});
+      paint(picture, Pattern::noise, random);
+      expect_reference(picture, {90, sampling, 0}, random_memory(random));
+    }
+  }
+}
+
+TEST_P(Encode, PadsEveryEdgeAsLibjpegDoes) {
+  for (int side = 1; side <= 33; ++side) {
+    for (const Sampling sampling : samplings) {
+      expect_reference(painted(PixelFormat::rgb, side, 34 - side, Pattern::noise),
+                       {95, sampling, 0});
+    }
+  }
+  expect_reference(painted(PixelFormat::i420, 1, 1, Pattern::noise), {85, Sampling::yuv420, 0});
+}
+
+TEST_P(Encode, CarriesBitsAcrossManyTiles) {
+  for (int seed = 0; const Pattern pattern : {Pattern::scene, Pattern::flat, Pattern::letterbox}) {
+    for (const int interval : {0, 7, 100}) {
+      seeded(seed++);
+      expect_reference(painted(PixelFormat::i420, 1000, 360, pattern),
+                       {85, Sampling::yuv420, interval});
+    }
+  }
+}
+
+TEST_P(Encode, NoiseAtQuality100OutgrowsEveryBuffer) {
+  for (const Pattern pattern : {Pattern::noise, Pattern::extremes}) {
+    for (const int interval : {0, 1, 50}) {
+      expect_reference(painted(PixelFormat::y444, 200, 104, pattern),
+                       {100, Sampling::yuv444, interval});
+    }
+  }
+}
+
+TEST_P(Encode, TakesLongThinPictures) {
+  expect_reference(painted(PixelFormat::nv12, 65500, 1, Pattern::scene), {50, Sampling::yuv420, 0});
+  expect_reference(painted(PixelFormat::gray8, 1, 65500, Pattern::scene), {50, Sampling::gray, 3});
+}
+
+TEST_P(Encode, EqualsLibjpegAtVideoSizes) {
+  expect_reference(painted(PixelFormat::i420, 1920, 1080, Pattern::scene),
+                   {85, Sampling::yuv420, 0});
+  if (is_emulated()) return;
+  for (const Pattern pattern : {Pattern::scene, Pattern::noise, Pattern::flat}) {
+    const Picture picture = painted(PixelFormat::bgrx, 3840, 2160, pattern);
+    expect_reference(picture, {100, Sampling::yuv444, 0});
+    expect_reference(picture, {85, Sampling::yuv420, 13});
+  }
+}
+
+TEST_P(Encode, AutomaticIntervalCostsAtMostTwoPercent) {
+  const Picture picture = painted(PixelFormat::rgb, 512, 256, Pattern::scene);
+  for (const Sampling sampling : samplings) {
+    for (const int quality : {10, 50, 85, 95}) {
+      const auto marked = encode(picture, {quality, sampling, automatic_restart_interval});
+      ASSERT_TRUE(succeeded(marked));
+      EXPECT_GT(probe(*marked)->restart_interval, 0);
+      EXPECT_LE(marked->size(), 1.02 * expected_jpeg(picture, {quality, sampling, 0}).size());
+    }
+  }
+}
+
+TEST_P(Encode, AutomaticIntervalFitsTheRtpCount) {
+  if (is_emulated()) GTEST_SKIP() << "too large for the emulator";
+  const auto jpeg = encode(Picture(PixelFormat::gray8, 8192, 4352), {95, Sampling::gray});
+  ASSERT_TRUE(succeeded(jpeg));
+  EXPECT_LE(8192 / 8 * 4352 / 8, 16383 * probe(*jpeg)->restart_interval);
+}
+
+TEST_P(Encode, BuffersOutliveLaterFramesAndTheEncoder) {
+  const EncodeSettings settings{85, Sampling::yuv420, 0};
+  std::vector<std::pair<Buffer, Bytes>> frames;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const Picture picture = painted(PixelFormat::i420, 32, 32, Pattern::scene, seed);
+    frames.emplace_back(*encoder_->encode(picture.image(), settings),
+                        expected_jpeg(picture, settings));
+  }
+  encoder_.reset();
+  for (const auto& [buffer, expected] : frames) {
+    EXPECT_TRUE(same_bytes(Bytes(buffer.bytes().begin(), buffer.bytes().end()), expected));
+  }
+}
+
+TEST_P(Encode, NamesEachMistakeAndGoesOn) {
+  const Picture picture = painted(PixelFormat::i420, 16, 16, Pattern::scene);
+  const auto refuses = [&](auto spoil, const char* words) {
+    Image image = picture.image();
+    EncodeSettings settings;
+    spoil(image, settings);
+    return failed_with(encoder_->encode(image, settings), ErrorKind::invalid_argument, words);
+  };
+  EXPECT_TRUE(refuses([](Image& image, auto&) { image.width = 0; }, "0x16"));
+  EXPECT_TRUE(refuses([](Image& image, auto&) { image.height = 65536; }, "65535"));
+  EXPECT_TRUE(refuses([](Image& image, auto&) { image.planes[2].data = nullptr; }, "plane 2"));
+  EXPECT_TRUE(
+      refuses([](Image& image, auto&) { image.planes[1].stride_bytes = 7; }, "stride of 7"));
+  EXPECT_TRUE(refuses([](auto&, auto& settings) { settings.quality = 101; }, "quality is 101"));
+  EXPECT_TRUE(refuses([](auto&, auto& settings) { settings.restart_interval = -2; }, "interval"));
+  EXPECT_TRUE(failed_with(encoder_->collect(), ErrorKind::invalid_argument, "no frame"));
+
+  ASSERT_TRUE(succeeded(encoder_->submit(picture.image(), {})));
+  EXPECT_TRUE(failed_with(encoder_->submit(picture.image(), {}), ErrorKind::invalid_argument,
+                          "not been collected"));
+  EXPECT_TRUE(succeeded(encoder_->collect()));
+  expect_reference(picture, {85, Sampling::yuv420, 0});
+}
+
+INSTANTIATE_FOR_BACKENDS(Encode);
+
+}  // namespace
+}  // namespace gpujpeg::test

@@ -1,0 +1,75 @@
+// The codec's tests are built once and linked twice: to the product, and to the emulator.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "gpujpeg/decoder.hpp"
+#include "gpujpeg/encoder.hpp"
+#include "tests/support/picture.hpp"
+#include "tests/support/reference.hpp"
+
+namespace gpujpeg::test {
+
+// Each program defines these two.
+std::vector<std::string> backend_names();
+void seed_thread_order(unsigned seed);
+
+/// Runs once for each of backend_names(), and skips a backend that is not there.
+class CodecTest : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override;
+
+  /// How many random cases to try, and whether to go beyond small pictures.
+  static bool is_emulated() { return GetParam() == "emulator"; }
+  static int rounds(int emulated) { return is_emulated() ? emulated : 4 * emulated; }
+
+  /// Names the case in any failure, and makes it the same however it is reached.
+  static Random seeded(int seed);
+
+  Memory random_memory(Random& random) const;
+
+  /// The picture is first copied to `memory`, strides and all.
+  Result<Bytes> encode(const Picture& picture, const EncodeSettings& settings,
+                       Memory memory = Memory::host);
+  Status decode(const Bytes& jpeg, Picture& picture, Memory memory = Memory::host);
+
+  std::optional<Device> device_;
+  std::optional<Encoder> encoder_;
+  std::optional<Decoder> decoder_;
+};
+
+#define INSTANTIATE_FOR_BACKENDS(suite)                                 \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(backend_names()), \
+                           [](const auto& test) { return test.param; })
+
+template <typename Value>
+testing::AssertionResult succeeded(const Result<Value>& result) {
+  return result ? testing::AssertionSuccess()
+                : testing::AssertionFailure() << result.error().message;
+}
+
+testing::AssertionResult is_error(const Error* error, ErrorKind kind, const std::string& words);
+
+template <typename Value>
+testing::AssertionResult failed_with(const Result<Value>& result, ErrorKind kind,
+                                     const std::string& words) {
+  return is_error(result ? nullptr : &result.error(), kind, words);
+}
+
+/// Says where the two first differ, instead of printing both.
+testing::AssertionResult same_bytes(const Bytes& actual, const Bytes& expected);
+testing::AssertionResult same_bytes(const Result<Bytes>& actual, const Bytes& expected);
+
+/// A folder of outside test material under GPUJPEG_TEST_DATA, if there is one.
+std::optional<std::filesystem::path> test_data(const std::string& folder);
+Bytes read_file(const std::filesystem::path& path);
+
+/// The offset of the first marker with this code.
+std::size_t find_marker(const Bytes& jpeg, std::uint8_t code);
+std::size_t scan_offset(const Bytes& jpeg);
+
+}  // namespace gpujpeg::test

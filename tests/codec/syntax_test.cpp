@@ -1,0 +1,57 @@
+#include "tests/codec/fixture.hpp"
+
+namespace gpujpeg::test {
+namespace {
+
+Bytes sample(const ReferenceSettings& settings = {}) {
+  return reference_encode(painted(PixelFormat::rgb, 33, 17, Pattern::scene), settings);
+}
+
+// The sample, with the bytes from `offset` after a marker replaced.
+Result<JpegInfo> probe_with(std::uint8_t marker, int offset, const Bytes& bytes) {
+  Bytes jpeg = sample();
+  std::ranges::copy(bytes, jpeg.begin() + find_marker(jpeg, marker) + offset);
+  return probe(jpeg);
+}
+
+TEST(Probe, GivesTheSizeAndTheNearestFormat) {
+  EXPECT_EQ(*probe(sample({.restart_interval = 5})), (JpegInfo{33, 17, PixelFormat::i420, {}, 5}));
+  const auto format = [](const std::vector<Factors>& factors) {
+    return probe(sample({.factors = factors}))->format;
+  };
+  EXPECT_EQ(format(factors_of(Sampling::yuv422)), PixelFormat::y42b);
+  EXPECT_EQ(format(factors_of(Sampling::yuv444)), PixelFormat::y444);
+  EXPECT_EQ(format(factors_of(Sampling::gray)), PixelFormat::gray8);
+  EXPECT_EQ(format({{2, 2}, {1, 2}, {1, 2}}), PixelFormat::y42b);
+}
+
+TEST(Probe, NamesTheKindsThatItDoesNotDecode) {
+  constexpr auto unsupported = ErrorKind::unsupported;
+  EXPECT_TRUE(failed_with(probe(sample({.progressive = true})), unsupported, "progressive"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 1, {0xC3}), unsupported, "lossless"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 1, {0xC5}), unsupported, "hierarchical"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 1, {0xF7}), unsupported, "JPEG-LS"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 4, {12}), unsupported, "12-bit"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 5, {0, 0}), unsupported, "DNL"));
+}
+
+TEST(Probe, NamesWhatIsWrongWithAHeader) {
+  constexpr auto corrupt = ErrorKind::corrupt;
+  EXPECT_TRUE(failed_with(probe_with(0xD8, 0, {0x89, 'P'}), corrupt, "not a JPEG"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 7, {0, 0}), corrupt, "empty frame"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 11, {0x02}), corrupt, "sampling factors 0x2"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 11, {0x44}), corrupt, "more than 10 blocks"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 12, {3}), corrupt, "quantisation table 3"));
+  EXPECT_TRUE(failed_with(probe_with(0xC0, 2, {0, 9}), corrupt, "FFC0 has the wrong length"));
+  EXPECT_TRUE(failed_with(probe_with(0xC4, 5, {1, 0}), corrupt, "too many codes"));
+  EXPECT_TRUE(failed_with(probe_with(0xC4, 21, {16}), corrupt, "symbol 16"));
+  EXPECT_TRUE(failed_with(probe_with(0xDA, 6, {0x20}), corrupt, "DC Huffman table 2"));
+}
+
+TEST(Probe, RefusesAFewBytesThatClaimAVastPicture) {
+  EXPECT_TRUE(
+      failed_with(probe_with(0xC0, 5, {0xFF, 0, 0xFF, 0}), ErrorKind::truncated, "65280x65280"));
+}
+
+}  // namespace
+}  // namespace gpujpeg::test

@@ -1,0 +1,55 @@
+// Found before the real cuda/platform/cooperation.cuh when kernels are built for the emulator.
+// Fibres take turns, so a plain read and write is atomic.
+#pragma once
+
+#include "cuda/platform/qualifiers.hpp"
+#include "tests/emulator/scheduler.hpp"
+
+namespace gpujpeg::cuda {
+
+inline int thread_index() { return emulator::place().thread; }
+inline int thread_count() { return emulator::place().threads; }
+inline uint32_t tile_index() { return emulator::place().tile; }
+inline uint32_t tile_count() { return emulator::place().tiles; }
+
+inline void sync_tile() { emulator::wait_for_tile(); }
+
+inline uint32_t ballot(bool vote) {
+  const uint32_t* votes = emulator::exchange_in_warp(vote ? 1 : 0);
+  uint32_t mask = 0;
+  for (int lane = 0; lane < warp_size; ++lane) mask |= votes[lane] << lane;
+  return mask;
+}
+
+inline uint32_t shuffle_word(uint32_t word, int lane) {
+  return emulator::exchange_in_warp(word)[lane & (warp_size - 1)];
+}
+
+inline uint32_t atomic_add(uint32_t* word, uint32_t value) { return (*word += value) - value; }
+inline void atomic_or(uint32_t* word, uint32_t value) { *word |= value; }
+
+inline uint32_t compare_and_swap(uint32_t* word, uint32_t expected, uint32_t value) {
+  emulator::maybe_yield();
+  const uint32_t found = *word;
+  if (found == expected) *word = value;
+  return found;
+}
+
+inline uint64_t load_relaxed(const uint64_t* cell) {
+  emulator::maybe_yield();
+  return *cell;
+}
+
+inline void store_relaxed(uint64_t* cell, uint64_t value) {
+  emulator::maybe_yield();
+  *cell = value;
+}
+
+inline void back_off() { emulator::spin(); }
+
+/// A real read, so that AddressSanitizer checks the address.
+inline void prefetch(const void* address) {
+  [[maybe_unused]] const char byte = *static_cast<const volatile char*>(address);
+}
+
+}  // namespace gpujpeg::cuda

@@ -1,0 +1,19 @@
+// What tests can ask of the emulator.
+#pragma once
+
+namespace gpujpeg::emulator {
+
+/// Decides the order in which threads and tiles run.
+void seed(unsigned value);
+
+/// Work done so far, which shows what path the codec took without timing it.
+struct Counters {
+  long launches;
+  long allocations;
+  long longest_thread_barriers;  ///< The most barriers that one thread has passed.
+};
+
+/// Of the calling thread. Tests may reset them.
+Counters& counters();
+
+}  // namespace gpujpeg::emulator

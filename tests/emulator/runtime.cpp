@@ -1,0 +1,84 @@
+// The platform's runtime on plain memory. Work is done at once, so streams and events do nothing.
+#include "cuda/platform/runtime.hpp"
+
+#include <cstring>
+#include <new>
+
+#include "tests/emulator/emulator.hpp"
+
+struct CUctx_st {};
+struct CUevent_st {};
+struct CUstream_st {};
+
+namespace gpujpeg {
+
+emulator::Counters& emulator::counters() {
+  thread_local Counters counted{};
+  return counted;
+}
+
+namespace cuda {
+namespace {
+
+constexpr std::align_val_t allocation_alignment{256};
+
+thread_local int contexts_pushed = 0;
+
+void require_context() {
+  if (contexts_pushed == 0) throw DeviceError("a CUDA call was made outside any context");
+}
+
+}  // namespace
+
+Context retain_primary_context(int device_id) {
+  static CUctx_st primary;
+  if (device_id != 0) {
+    throw DeviceError("there is no CUDA device " + std::to_string(device_id) +
+                      ": this machine has 1");
+  }
+  return &primary;
+}
+
+void release_primary_context(int /*device_id*/) noexcept {}
+void push_context(Context /*context*/) { ++contexts_pushed; }
+void pop_context() noexcept { --contexts_pushed; }
+std::string device_name() { return "Emulator"; }
+
+std::uint8_t* allocate(MemoryKind /*kind*/, std::size_t bytes) {
+  require_context();
+  ++emulator::counters().allocations;
+  // A GPU does not clear new memory either.
+  return static_cast<std::uint8_t*>(
+      std::memset(operator new(bytes, allocation_alignment), 0xA5, bytes));
+}
+
+void release(MemoryKind /*kind*/, std::uint8_t* memory) noexcept {
+  operator delete(memory, allocation_alignment);
+}
+
+Stream create_stream() { return new CUstream_st; }
+void destroy_stream(Stream stream) noexcept { delete stream; }
+Event create_event() { return new CUevent_st; }
+void destroy_event(Event event) noexcept { delete event; }
+void record(Event /*event*/, Stream /*stream*/) { require_context(); }
+void wait(Event /*event*/) { require_context(); }
+
+void copy_async(void* to, const void* from, std::size_t bytes, Stream /*stream*/) {
+  require_context();
+  if (bytes != 0) std::memcpy(to, from, bytes);
+}
+
+void copy_async(Rows<std::uint8_t> to, Rows<const std::uint8_t> from, std::size_t row_bytes,
+                std::size_t rows, Stream stream) {
+  for (std::size_t y = 0; y < rows; ++y) {
+    copy_async(to.data + y * to.stride_bytes, from.data + y * from.stride_bytes, row_bytes, stream);
+  }
+}
+
+void clear_async(void* memory, std::size_t bytes, Stream /*stream*/) {
+  require_context();
+  std::memset(memory, 0, bytes);
+}
+
+}  // namespace cuda
+}  // namespace gpujpeg
