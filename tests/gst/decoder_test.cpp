@@ -1,0 +1,189 @@
+// gpujpegdec on system memory.
+#include <gmock/gmock.h>
+
+#include "gpujpeg/decoder.hpp"
+#include "support/harness.hpp"
+#include "support/target.hpp"
+
+namespace gpujpeg::element_tests {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using enum PixelFormat;
+
+Bytes jpeg_of(PixelFormat format, unsigned seed = 1, int width = 38, int height = 22) {
+  return encoded(noise(format, seed, width, height), {.sampling = format_info(format).sampling});
+}
+
+class DecoderElement : public ElementTest {
+ protected:
+  const Bytes jpeg = jpeg_of(i420);
+};
+
+TEST_F(DecoderElement, GivesEachJpegsOwnSamplingAndSizeAndLabelsThem) {
+  Harness decoder(dec(), "image/jpeg");
+  for (const auto& [format, width, height, site] : {std::tuple{i420, 38, 22, "jpeg"},
+                                                    {y42b, 38, 22, "jpeg"},
+                                                    {y444, 1, 1, ""},
+                                                    {gray8, 17, 9, ""},
+                                                    {i420, 65, 33, "jpeg"}}) {
+    const Bytes input = jpeg_of(format, 1, width, height);
+    EXPECT_EQ(decoder.decode(input), decoded(input, format));
+    EXPECT_EQ(decoder.output("colorimetry"), "1:4:0:0");
+    EXPECT_EQ(decoder.output("chroma-site"), site);
+  }
+  EXPECT_THAT(decoder.warnings(), IsEmpty());
+}
+
+TEST_F(DecoderElement, GivesEveryFormatWhenAskedAndKeepsTheFullRange) {
+  Harness decoder(dec(), "image/jpeg");
+  for (const FormatInfo& format : pixel_formats()) {
+    decoder.set_output_caps("video/x-raw, format=" + name_of(format.format));
+    EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, format.format));
+    EXPECT_EQ(decoder.output("colorimetry"), format.is_rgb ? "sRGB" : "1:4:0:0");
+  }
+}
+
+TEST_F(DecoderElement, ChoosesTheFormatThatLosesLeast) {
+  for (const auto& [own, allowed, expected] :
+       {std::tuple{i420, "format={Y444, NV12, I420}", i420},
+        {i420, "format={BGRx, Y444, NV12}", nv12},
+        {y42b, "format={I420, RGB, Y444}", y444},
+        {y444, "format={GRAY8, I420, YUY2}", yuy2},
+        {y444, "format={I420, RGB}", rgb},
+        {gray8, "format={RGB, Y444, NV12}", nv12},
+        {i420, "format=BGRx; video/x-raw", bgrx},
+        {i420, "format=BGRx, width=640; video/x-raw, format=UYVY", uyvy}}) {
+    Harness decoder(dec(), "image/jpeg", std::string("video/x-raw, ") + allowed);
+    EXPECT_EQ(decoder.decode(jpeg_of(own)), decoded(jpeg_of(own), expected)) << allowed;
+  }
+}
+
+TEST_F(DecoderElement, ConvertsColoursOnlyWhenDownstreamLeavesNoChoice) {
+  Harness decoder(dec(), "image/jpeg");
+  for (const auto& [allowed, label, color] : {std::tuple{"bt709", "bt709", limited_709},
+                                              {"bt601", "bt601", limited_601},
+                                              {"1:3:5:1", "1:3:5:1", {Matrix::bt709, Range::full}},
+                                              {"{bt709, 1:4:7:1}", "1:4:7:1", {}},
+                                              {"{sRGB, bt2100-pq, bt709}", "bt709", limited_709}}) {
+    decoder.set_output_caps(std::string("video/x-raw, colorimetry=") + allowed);
+    EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420, color)) << allowed;
+    EXPECT_EQ(decoder.output("colorimetry"), label);
+  }
+}
+
+TEST_F(DecoderElement, TurnsJfifGreenIntoBt709Green) {
+  Harness decoder(dec(), "image/jpeg", "video/x-raw, colorimetry=bt709");
+  const Picture green =
+      decoder.decode(encoded(flat(150, 44, 21), {.quality = 100, .sampling = Sampling::yuv444}));
+  EXPECT_NEAR(green.pixels[0], 173, 1);
+  EXPECT_NEAR(green.pixels[256], 42, 1);
+  EXPECT_NEAR(green.pixels[512], 26, 1);
+}
+
+TEST_F(DecoderElement, TakesRateAndAspectFromTheCapsButSizeAndColoursFromTheJpeg) {
+  Harness decoder(dec(),
+                  "image/jpeg, width=40, height=24, framerate=25/1, pixel-aspect-ratio=4/3, "
+                  "colorimetry=bt709, chroma-site=mpeg2");
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+  EXPECT_EQ(decoder.output("framerate"), "25/1");
+  EXPECT_EQ(decoder.output("pixel-aspect-ratio"), "4/3");
+  EXPECT_EQ(decoder.output("colorimetry"), "1:4:0:0");
+  EXPECT_EQ(decoder.output("chroma-site"), "jpeg");
+
+  decoder.set_input_caps("image/jpeg, framerate=50/1");
+  decoder.decode(jpeg);
+  EXPECT_EQ(decoder.output("framerate"), "50/1");
+}
+
+TEST_F(DecoderElement, SaysWhenDownstreamRefusesThePicture) {
+  Harness decoder(dec(), "image/jpeg", "video/x-raw, width=38");
+  decoder.decode(jpeg);
+  EXPECT_EQ(decoder.push(to_buffer(jpeg_of(i420, 1, 64, 48))), GST_FLOW_NOT_NEGOTIATED);
+  EXPECT_THAT(decoder.warnings(), ElementsAre(HasSubstr("width=(int)64")));
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+}
+
+TEST_F(DecoderElement, GivesEachFrameAtOnceWithItsTime) {
+  Harness decoder(dec(), "image/jpeg");
+  Owned<GstBuffer> input = to_buffer(jpeg);
+  input->pts = 5 * GST_SECOND;
+  EXPECT_EQ(decoder.process(std::move(input))->pts, 5 * GST_SECOND);
+  EXPECT_EQ(gst_harness_query_latency(decoder.raw()), 0);
+}
+
+TEST_F(DecoderElement, ADamagedFrameIsNamedAndCostsOnlyItself) {
+  const Bytes not_jpeg(500, 0x55);
+  const Bytes cut_in_headers(jpeg.begin(), jpeg.begin() + 100);
+  const Bytes cut_in_scan(jpeg.begin(), jpeg.end() - 200);
+  Harness decoder(dec(), "image/jpeg");
+  for (const Bytes& damaged : {not_jpeg, cut_in_headers, cut_in_scan}) {
+    EXPECT_EQ(decoder.push(to_buffer(damaged)), GST_FLOW_OK);
+    EXPECT_EQ(decoder.pull(), nullptr);
+    EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+  }
+  EXPECT_THAT(decoder.warnings(), ElementsAre(HasSubstr(probe(not_jpeg).error().message),
+                                              HasSubstr(probe(cut_in_headers).error().message),
+                                              testing::MatchesRegex("Dropped a frame: .+")));
+  EXPECT_THAT(decoder.errors(), IsEmpty());
+  EXPECT_EQ(number_in(decoder.stats(), "frames"), 3);
+}
+
+TEST_F(DecoderElement, AnEmptyBufferCostsNothing) {
+  Harness decoder(dec(), "image/jpeg");
+  EXPECT_EQ(decoder.push(to_buffer(Bytes())), GST_FLOW_OK);
+  EXPECT_EQ(decoder.pull(), nullptr);
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+}
+
+TEST_F(DecoderElement, MaxErrorsMakesDamageFatal) {
+  const Bytes not_jpeg(500, 0x55);
+  Harness decoder(dec() + "max-errors=0", "image/jpeg");
+  EXPECT_EQ(decoder.push(to_buffer(not_jpeg)), GST_FLOW_ERROR);
+  EXPECT_THAT(decoder.errors(), ElementsAre(HasSubstr(probe(not_jpeg).error().message)));
+}
+
+TEST_F(DecoderElement, WritesIntoDownstreamsPaddedPool) {
+  const Owned<GstBufferPool> pool(gst_video_buffer_pool_new());
+  Harness decoder(dec(), "image/jpeg");
+  decoder.on_allocation_query([&](GstQuery* query) {
+    GstStructure* config = gst_buffer_pool_get_config(pool.get());
+    GstVideoAlignment alignment{};
+    alignment.padding_top = 2;
+    alignment.padding_right = 26;
+    gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+    gst_buffer_pool_config_set_video_alignment(config, &alignment);
+    gst_buffer_pool_config_set_params(config, decoder.output_caps().get(), 4096, 0, 0);
+    gst_buffer_pool_set_config(pool.get(), config);
+    gst_query_add_allocation_pool(query, pool.get(), 4096, 0, 0);
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  });
+  const Owned<GstBuffer> output = decoder.process(to_buffer(jpeg));
+  ASSERT_EQ(output->pool, pool.get());
+  EXPECT_EQ(gst_buffer_get_video_meta(output.get())->stride[0], 64);
+  EXPECT_EQ(read_picture(output.get(), decoder.output_caps().get()), decoded(jpeg, i420));
+}
+
+TEST_F(DecoderElement, NegotiatesForAGapBeforeTheFirstPicture) {
+  Harness decoder(dec(), "image/jpeg", "video/x-raw, format=NV12");
+  EXPECT_TRUE(decoder.push_event(gst_event_new_gap(0, GST_SECOND)));
+  EXPECT_EQ(decoder.output("format"), "NV12");
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, nv12));
+}
+
+TEST_F(DecoderElement, GoesOnAfterAFlush) {
+  Harness decoder(dec(), "image/jpeg");
+  decoder.decode(jpeg);
+  decoder.push_event(gst_event_new_flush_start());
+  EXPECT_EQ(decoder.push(to_buffer(jpeg)), GST_FLOW_FLUSHING);
+  decoder.push_event(gst_event_new_flush_stop(TRUE));
+  decoder.set_input_caps("image/jpeg");
+  EXPECT_EQ(decoder.decode(jpeg_of(i420, 2)), decoded(jpeg_of(i420, 2), i420));
+  EXPECT_THAT(decoder.errors(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace gpujpeg::element_tests

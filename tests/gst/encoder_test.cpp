@@ -1,0 +1,207 @@
+// gpujpegenc on system memory.
+#include <gmock/gmock.h>
+
+#include "gpujpeg/decoder.hpp"
+#include "support/harness.hpp"
+#include "support/target.hpp"
+
+namespace gpujpeg::element_tests {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using enum PixelFormat;
+
+class EncoderElement : public ElementTest {
+ protected:
+  const Picture picture = noise(i420);
+};
+
+TEST_F(EncoderElement, EncodesEveryFormatWithItsOwnSamplingAndRgbAs420) {
+  Harness encoder(enc(), picture.caps());
+  for (const FormatInfo& format : pixel_formats()) {
+    SCOPED_TRACE(format.name);
+    const Picture input = noise(format.format);
+    encoder.set_input_caps(input.caps());
+    EXPECT_EQ(encoder.encode(input),
+              encoded(input, {.sampling = format.is_rgb ? Sampling::yuv420 : format.sampling}));
+  }
+}
+
+TEST_F(EncoderElement, FollowsChangesOfSize) {
+  Harness encoder(enc(), picture.caps());
+  for (const auto& [width, height] : {std::pair{1, 1}, {65, 33}, {7, 9}}) {
+    const Picture input = noise(i420, 2, width, height);
+    encoder.set_input_caps(input.caps());
+    EXPECT_EQ(encoder.encode(input), encoded(input));
+    EXPECT_EQ(encoder.output("width"), std::to_string(width));
+  }
+}
+
+TEST_F(EncoderElement, DescribesItsOutputSoThatNoParserIsNeeded) {
+  Harness encoder(enc(), picture.caps("bt709") + ", pixel-aspect-ratio=4/3");
+  encoder.encode(picture);
+  const Owned<GstCaps> expected = parse_caps(
+      "image/jpeg, parsed=true, sof-marker=0, sampling=YCbCr-4:2:0, colorspace=sYUV, width=38, "
+      "height=22, framerate=30/1, pixel-aspect-ratio=4/3, colorimetry=1:4:5:1");
+  EXPECT_TRUE(gst_caps_is_subset(encoder.output_caps().get(), expected.get()))
+      << Owned<gchar>(gst_caps_to_string(encoder.output_caps().get())).get();
+}
+
+TEST_F(EncoderElement, GivesEachFrameAtOnceWithItsTimeAsAKeyFrame) {
+  Harness encoder(enc(), picture.caps());
+  Owned<GstBuffer> input = to_buffer(picture);
+  input->pts = 5 * GST_SECOND;
+  input->duration = GST_MSECOND;
+  const Owned<GstBuffer> output = encoder.process(std::move(input));
+  EXPECT_EQ(output->pts, 5 * GST_SECOND);
+  EXPECT_EQ(output->duration, GST_MSECOND);
+  EXPECT_FALSE(GST_BUFFER_FLAG_IS_SET(output.get(), GST_BUFFER_FLAG_DELTA_UNIT));
+  EXPECT_EQ(gst_harness_query_latency(encoder.raw()), 0);
+}
+
+TEST_F(EncoderElement, OutputSurvivesLaterFramesAndTheElement) {
+  std::vector<Owned<GstBuffer>> outputs;
+  {
+    Harness encoder(enc(), picture.caps());
+    for (unsigned seed = 0; seed < 6; ++seed) {
+      outputs.push_back(encoder.process(to_buffer(noise(i420, seed))));
+    }
+  }
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    EXPECT_EQ(bytes_of(outputs[seed].get()), encoded(noise(i420, seed)));
+  }
+}
+
+TEST_F(EncoderElement, QualityAndRestartIntervalChangeWhilePlaying) {
+  Harness encoder(enc(), picture.caps());
+  for (const auto& [quality, interval] : {std::pair{0, 0}, {100, 2}, {50, 65535}}) {
+    encoder.set("quality", std::to_string(quality));
+    encoder.set("restart-interval", std::to_string(interval));
+    const Bytes jpeg = encoder.encode(picture);
+    EXPECT_EQ(jpeg, encoded(picture, {.quality = quality, .restart_interval = interval}));
+    EXPECT_EQ(probe(jpeg)->restart_interval, interval);
+  }
+}
+
+TEST_F(EncoderElement, SubsamplingChangesBytesAndCapsTogether) {
+  Harness encoder(enc(), picture.caps());
+  for (const auto& [value, sampling, name, colorspace] :
+       {std::tuple{"444", Sampling::yuv444, "YCbCr-4:4:4", "sYUV"},
+        {"422", Sampling::yuv422, "YCbCr-4:2:2", "sYUV"},
+        {"gray", Sampling::gray, "GRAYSCALE", "GRAY"},
+        {"420", Sampling::yuv420, "YCbCr-4:2:0", "sYUV"}}) {
+    encoder.set("subsampling", value);
+    EXPECT_EQ(encoder.encode(picture), encoded(picture, {.sampling = sampling}));
+    EXPECT_EQ(encoder.output("sampling"), name);
+    EXPECT_EQ(encoder.output("colorspace"), colorspace);
+  }
+}
+
+TEST_F(EncoderElement, TakesTheNearestSamplingThatDownstreamAllows) {
+  const Picture input = noise(y444);
+  Harness encoder(enc(), input.caps(), "image/jpeg, sampling={YCbCr-4:2:0, YCbCr-4:2:2}");
+  EXPECT_EQ(encoder.encode(input), encoded(input, {.sampling = Sampling::yuv422}));
+
+  encoder.set_output_caps("image/jpeg, colorspace=GRAY");
+  EXPECT_EQ(encoder.encode(input), encoded(input, {.sampling = Sampling::gray}));
+  EXPECT_EQ(encoder.output("sampling"), "GRAYSCALE");
+}
+
+TEST_F(EncoderElement, SaysWhenDownstreamRefusesTheSubsamplingProperty) {
+  Harness encoder(enc(), picture.caps(), "image/jpeg, sampling=YCbCr-4:2:0");
+  encoder.set("subsampling", "444");
+  EXPECT_EQ(encoder.push(to_buffer(picture)), GST_FLOW_NOT_NEGOTIATED);
+  EXPECT_EQ(encoder.pull(), nullptr);
+  EXPECT_THAT(encoder.warnings(), ElementsAre(HasSubstr("YCbCr-4:4:4")));
+}
+
+TEST_F(EncoderElement, PassesDownstreamsSizeUpstreamButNotItsColours) {
+  Harness encoder(enc(), picture.caps(), "image/jpeg, width=38, colorimetry=1:4:0:0");
+  const Owned<GstCaps> caps = encoder.query_caps("sink");
+  EXPECT_EQ(field_of(gst_caps_get_structure(caps.get(), 0), "width"), "38");
+  EXPECT_EQ(field_of(gst_caps_get_structure(caps.get(), 0), "colorimetry"), "");
+}
+
+TEST_F(EncoderElement, TurnsBt709GreenIntoJfifGreen) {
+  const Picture green = flat(173, 42, 26);
+  Harness encoder(enc() + "quality=100", green.caps("bt709"));
+  const Picture shown = decoded(encoder.encode(green), rgb);
+  EXPECT_NEAR(shown.pixels[0], 0, 2);
+  EXPECT_NEAR(shown.pixels[1], 255, 2);
+  EXPECT_NEAR(shown.pixels[2], 0, 2);
+}
+
+TEST_F(EncoderElement, ConvertsWhateverTheCapsName) {
+  Harness encoder(enc(), picture.caps());
+  for (const auto& [name, color] : {std::pair{"bt601", limited_601},
+                                    {"bt709", limited_709},
+                                    {"1:3:5:1", {Matrix::bt709, Range::full}},
+                                    {"bt2020", {Matrix::bt2020, Range::limited}},
+                                    {"smpte240m", {Matrix::smpte240m, Range::limited}}}) {
+    encoder.set_input_caps(picture.caps(name));
+    EXPECT_EQ(encoder.encode(picture), encoded(picture, {}, color)) << name;
+  }
+  encoder.set_input_caps("video/x-raw, format=I420, width=38, height=22, framerate=30/1");
+  EXPECT_EQ(encoder.encode(picture), encoded(picture, {}, limited_601));
+}
+
+TEST_F(EncoderElement, PassthroughKeepsSamplesAndTheirLabel) {
+  Harness encoder(enc() + "color-mode=passthrough", picture.caps("bt709"));
+  EXPECT_EQ(encoder.encode(picture), encoded(picture));
+  EXPECT_EQ(encoder.output("colorimetry"), "bt709");
+
+  encoder.set("color-mode", "convert");
+  EXPECT_EQ(encoder.encode(picture), encoded(picture, {}, limited_709));
+  EXPECT_EQ(encoder.output("colorimetry"), "1:4:5:1");
+}
+
+TEST_F(EncoderElement, SnapshotEndsTheStreamAfterOneFrame) {
+  Harness encoder(enc() + "snapshot=true", picture.caps());
+  EXPECT_EQ(encoder.push(to_buffer(picture)), GST_FLOW_EOS);
+  const Owned<GstBuffer> output = encoder.pull();
+  ASSERT_TRUE(output);
+  EXPECT_EQ(bytes_of(output.get()), encoded(picture));
+}
+
+Owned<GstBuffer> i420_with_meta(std::size_t bytes, std::array<gsize, 4> offsets,
+                                std::array<gint, 4> strides) {
+  Owned<GstBuffer> buffer = to_buffer(Bytes(bytes));
+  gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_I420, 38,
+                                 22, 3, offsets.data(), strides.data());
+  return buffer;
+}
+
+TEST_F(EncoderElement, HonoursTheStridesAndOffsetsOfVideoMeta) {
+  Harness encoder(enc(), picture.caps());
+  // The last row of the last plane ends with the buffer.
+  Owned<GstBuffer> input = i420_with_meta(2000 + 10 * 23 + 19, {501, 3, 2000}, {51, 31, 23});
+  write_picture(picture, input.get());
+  EXPECT_EQ(bytes_of(encoder.process(std::move(input)).get()), encoded(picture));
+}
+
+TEST_F(EncoderElement, RefusesABufferThatDoesNotHoldItsFrame) {
+  Harness encoder(enc(), picture.caps());
+  EXPECT_EQ(encoder.push(to_buffer(Bytes(100))), GST_FLOW_ERROR);
+  EXPECT_EQ(encoder.push(i420_with_meta(2000 + 10 * 23 + 18, {501, 3, 2000}, {51, 31, 23})),
+            GST_FLOW_ERROR);
+  EXPECT_EQ(encoder.push(i420_with_meta(4000, {1500, 3, 2000}, {-51, 31, 23})), GST_FLOW_ERROR);
+  EXPECT_THAT(encoder.errors(),
+              ElementsAre(HasSubstr("too small"), HasSubstr("strides"), HasSubstr("strides")));
+  EXPECT_EQ(encoder.pull(), nullptr);
+}
+
+TEST_F(EncoderElement, GoesOnAfterAFlush) {
+  Harness encoder(enc(), picture.caps());
+  encoder.encode(picture);
+  encoder.push_event(gst_event_new_flush_start());
+  EXPECT_EQ(encoder.push(to_buffer(picture)), GST_FLOW_FLUSHING);
+  encoder.push_event(gst_event_new_flush_stop(TRUE));
+  encoder.set_input_caps(picture.caps());
+  EXPECT_EQ(encoder.encode(noise(i420, 2)), encoded(noise(i420, 2)));
+  EXPECT_THAT(encoder.errors(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace gpujpeg::element_tests

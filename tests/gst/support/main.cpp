@@ -1,0 +1,52 @@
+// element-tests cpu|emulator|gpu [GoogleTest options], with the plugin on GST_PLUGIN_PATH.
+#include <gst/gst.h>
+
+#include <iostream>
+#include <map>
+
+#include "gpujpeg/device.hpp"
+#include "target.hpp"
+
+namespace gpujpeg::element_tests {
+namespace {
+
+Target chosen_target = Target::cpu;
+
+/// GLib's complaints are broken contracts. They fail the test, and let the others run.
+void fail_on_complaint(const gchar* domain, GLogLevelFlags level, const gchar* text,
+                       gpointer data) {
+  if (level & (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING)) ADD_FAILURE() << text;
+  g_log_default_handler(domain, level, text, data);
+}
+
+}  // namespace
+
+Target target() { return chosen_target; }
+
+std::string backend() { return target() == Target::cpu ? "cpu" : "cuda"; }
+
+void ElementTest::SetUp() {
+  if (target() != Target::gpu) return;
+  static const Result<Device> gpu = Device::open();
+  if (!gpu) GTEST_SKIP() << "No GPU: " << gpu.error().message;
+}
+
+}  // namespace gpujpeg::element_tests
+
+int main(int argc, char** argv) {
+  using namespace gpujpeg::element_tests;
+  testing::InitGoogleTest(&argc, argv);
+  const std::map<std::string, Target> targets = {
+      {"cpu", Target::cpu}, {"emulator", Target::emulator}, {"gpu", Target::gpu}};
+  if (argc != 2 || !targets.contains(argv[1])) {
+    std::cerr << "usage: element-tests cpu|emulator|gpu [GoogleTest options]\n";
+    return 2;
+  }
+  chosen_target = targets.find(argv[1])->second;
+
+  gst_init(nullptr, nullptr);
+  g_log_set_default_handler(fail_on_complaint, nullptr);
+  const int status = RUN_ALL_TESTS();
+  gst_deinit();  // This is when the leak tracer reports.
+  return status;
+}
