@@ -121,7 +121,7 @@ Owned<GstCaps> choose_output_caps(const JpegInfo& jpeg, const GstVideoInfo& stre
   info.finfo =
       gst_video_format_get_info(gst_video_format_from_string(std::string(format.name).c_str()));
   info.chroma_site = chroma_site_of(format.sampling);
-  info.colorimetry = {};
+  gst_video_colorimetry_from_string(&info.colorimetry, own_colorimetry(format, jpeg.color).c_str());
   Owned<GstCaps> caps(gst_video_info_to_caps(&info));
   gst_caps_set_features(caps.get(), 0,
                         gst_caps_features_copy(gst_caps_get_features(common.get(), 0)));

@@ -75,6 +75,7 @@ class DecoderElement : public CodecElement {
     Owned<GstVideoCodecState> input{};    ///< Null if upstream sends no caps.
     std::optional<JpegInfo> picture{};    ///< The latest headers.
     std::optional<FrameLayout> output{};  ///< What was negotiated for them.
+    bool pushing = false;                 ///< A decoded frame is on its way out.
   };
 
   gboolean start() {
@@ -145,6 +146,8 @@ class DecoderElement : public CodecElement {
   gboolean negotiate() {
     if (!state_) return FALSE;
     state_->output.reset();
+    // A finished frame keeps the caps that it was decoded for. The next one negotiates again.
+    if (state_->pushing) return Type::parent()->negotiate(base_);
     const std::optional<JpegInfo> picture = picture_to_negotiate();
     if (!picture) return FALSE;
 
@@ -225,7 +228,10 @@ class DecoderElement : public CodecElement {
       gst_video_decoder_release_frame(base_, frame.release());
       return *filled;
     }
-    return gst_video_decoder_finish_frame(base_, frame.release());
+    state_->pushing = true;
+    const GstFlowReturn pushed = gst_video_decoder_finish_frame(base_, frame.release());
+    state_->pushing = false;
+    return pushed;
   }
 
   GstVideoDecoder* base_;

@@ -92,20 +92,6 @@ TEST_F(CudaMemory, DecoderWritesEveryFormatWithoutAnUploadAndLeavesItComplete) {
   }
 }
 
-TEST_F(CudaMemory, OddSizesFitThePoolsLayout) {
-  Harness encoder = new_encoder();
-  Harness decoder = new_decoder();
-  for (const PixelFormat format : {i420, nv12}) {
-    for (const auto& [width, height] : {std::pair{1, 1}, {33, 17}}) {
-      const Picture input = noise(format, 3, width, height);
-      encoder.set_input_caps(input.caps("", in_cuda_memory));
-      EXPECT_EQ(bytes_of(encoder.process(ours().upload(input)).get()), encoded(input));
-      decoder.set_output_caps(cuda_caps + (", format=" + name_of(format)));
-      EXPECT_EQ(decoder.decode(encoded(input)), decoded(encoded(input), format));
-    }
-  }
-}
-
 TEST_F(CudaMemory, GreyLeavesAsI420BecauseThePoolHasNoGray8) {
   const Bytes grey = encoded(noise(gray8), {.sampling = Sampling::gray});
   Harness decoder = new_decoder();
@@ -249,7 +235,8 @@ class CudaNeighbours : public WithCuda {
   static std::string source(const std::string& fields = "") {
     const std::string size =
         target() == Target::gpu ? "width=1920, height=1080" : "width=70, height=38";
-    return "videotestsrc horizontal-speed=5 num-buffers=4 ! video/x-raw, " + size + fields + " ! ";
+    return "videotestsrc pattern=smpte75 horizontal-speed=5 num-buffers=4 ! video/x-raw, " + size +
+           fields + " ! ";
   }
 
   static std::vector<Picture> on_the_cpu(const std::string& before, const std::string& after = "") {
@@ -276,6 +263,21 @@ TEST_F(CudaNeighbours, ShareOneContextAndKeepFramesOnTheGpuThroughRestarts) {
   EXPECT_THAT(pipeline.warnings(), IsEmpty());
 }
 
+TEST_F(CudaNeighbours, AgreeOnTheLayoutOfOddSizes) {
+  for (const std::string format : {"I420", "NV12"}) {
+    for (const char* size : {"width=1, height=1", "width=33, height=17"}) {
+      const std::string input = "videotestsrc pattern=smpte75 num-buffers=4 ! video/x-raw, " +
+                                (size + (", format=" + format)) + " ! ";
+      const std::string output = " ! video/x-raw, format=" + format;
+      const Pipeline pipeline(input + "cudaupload ! " + enc() + "! " + dec() + "! cudadownload" +
+                              output);
+      pipeline.play();
+      EXPECT_TRUE(has_cuda_feature(pipeline.caps_at("dec", "src")));
+      EXPECT_EQ(pipeline.pictures(), on_the_cpu(input, output));
+    }
+  }
+}
+
 TEST_F(CudaNeighbours, PassSystemMemoryToTheCpuBackend) {
   const std::string input = source(", format=NV12");
   EXPECT_EQ(on_the_cpu(input + "cudaupload ! ", " ! cudadownload ! video/x-raw"),
@@ -283,7 +285,7 @@ TEST_F(CudaNeighbours, PassSystemMemoryToTheCpuBackend) {
 }
 
 TEST_F(CudaNeighbours, TheDecoderFeedsTheEncoderOnTheGpu) {
-  const std::string stream = source(", format=I420") + "jpegenc ! ";
+  const std::string stream = source(", format=I420") + "gpujpegenc backend=cpu ! ";
   const Pipeline pipeline(stream + dec() + "! " + enc() + "! gpujpegdec backend=cpu");
   pipeline.play();
   EXPECT_TRUE(has_cuda_feature(pipeline.caps_at("enc", "sink")));
@@ -295,7 +297,8 @@ TEST_F(CudaNeighbours, CudaconvertWorksOnBothSides) {
   const auto in = [](const char* format) {
     return cuda_caps + (", format=" + std::string(format));
   };
-  const std::string before = source(", format=BGRA") + "cudaupload ! cudaconvert ! " + in("NV12");
+  const std::string before =
+      source(", format=BGRA") + "cudaupload ! cudaconvert ! " + in("NV12, colorimetry=bt709");
   const std::string after = in("NV12") + " ! cudaconvert ! " + in("RGBA") + " ! cudadownload";
 
   const Pipeline pipeline(before + " ! " + enc() + "! " + dec() + "! " + after + " ! video/x-raw");

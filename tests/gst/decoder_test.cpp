@@ -106,6 +106,15 @@ TEST_F(DecoderElement, SaysWhenDownstreamRefusesThePicture) {
   EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
 }
 
+TEST_F(DecoderElement, AFrameKeepsItsCapsIfDownstreamChangesWhileItIsDecoded) {
+  Harness decoder(dec(), "image/jpeg");
+  decoder.decode(jpeg);
+  decoder.set_output_caps("video/x-raw, format=RGB");
+  decoder.change_output_caps_late("video/x-raw, format=BGR");
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, rgb));
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, bgr));
+}
+
 TEST_F(DecoderElement, GivesEachFrameAtOnceWithItsTime) {
   Harness decoder(dec(), "image/jpeg");
   Owned<GstBuffer> input = to_buffer(jpeg);

@@ -109,6 +109,16 @@ TEST_F(EncoderElement, TakesTheNearestSamplingThatDownstreamAllows) {
   EXPECT_EQ(encoder.output("sampling"), "GRAYSCALE");
 }
 
+TEST_F(EncoderElement, AFrameKeepsItsCapsIfDownstreamChangesWhileItIsEncoded) {
+  Harness encoder(enc(), picture.caps());
+  encoder.set_output_caps("image/jpeg, sampling=YCbCr-4:2:2");
+  encoder.change_output_caps_late("image/jpeg, sampling=YCbCr-4:4:4");
+  EXPECT_EQ(encoder.encode(picture), encoded(picture, {.sampling = Sampling::yuv422}));
+  EXPECT_EQ(encoder.output("sampling"), "YCbCr-4:2:2");
+  EXPECT_EQ(encoder.encode(picture), encoded(picture, {.sampling = Sampling::yuv444}));
+  EXPECT_EQ(encoder.output("sampling"), "YCbCr-4:4:4");
+}
+
 TEST_F(EncoderElement, SaysWhenDownstreamRefusesTheSubsamplingProperty) {
   Harness encoder(enc(), picture.caps(), "image/jpeg, sampling=YCbCr-4:2:0");
   encoder.set("subsampling", "444");

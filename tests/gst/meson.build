@@ -38,6 +38,7 @@ foreach target : ['cpu', 'emulator', 'gpu']
     env.prepend('LD_LIBRARY_PATH', stand_in_driver_dir)
     needs += stand_in_driver
   endif
-  test('elements-' + target, element_tests, args: target, env: env, depends: needs,
+  args = target == 'cpu' ? [target, '--gtest_filter=-Cuda*'] : [target]
+  test('elements-' + target, element_tests, args: args, env: env, depends: needs,
        protocol: 'gtest', suite: 'gst', timeout: 300)
 endforeach

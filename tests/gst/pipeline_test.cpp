@@ -14,7 +14,7 @@ using enum PixelFormat;
 using InPipeline = ElementTest;
 
 std::string source(int frames, const std::string& fields = "") {
-  return "videotestsrc horizontal-speed=3 num-buffers=" + std::to_string(frames) +
+  return "videotestsrc pattern=smpte75 horizontal-speed=3 num-buffers=" + std::to_string(frames) +
          " ! video/x-raw, width=64, height=48, framerate=10/1" + fields + " ! ";
 }
 
@@ -43,6 +43,7 @@ TEST_F(InPipeline, JpegdecAgreesOnOurStreamAndOnJpegencs) {
 }
 
 TEST_F(InPipeline, VideoconvertSeesTheColourThatWentIn) {
+  constexpr int tolerance = 6;  // For videoconvert's 8-bit matrices. A wrong label costs over 10.
   for (const char* between : {"", ", colorimetry=bt709", ", colorimetry=bt601"}) {
     const auto shown = pictures_from(
         "videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xff30c060 ! "
@@ -50,9 +51,9 @@ TEST_F(InPipeline, VideoconvertSeesTheColourThatWentIn) {
         enc() + "quality=100 ! " + dec() + "! video/x-raw, format=Y444" + between +
         " ! videoconvert ! video/x-raw, format=RGB");
     ASSERT_THAT(shown, SizeIs(1));
-    EXPECT_NEAR(shown[0].pixels[0], 0x30, 4) << between;
-    EXPECT_NEAR(shown[0].pixels[1], 0xc0, 4) << between;
-    EXPECT_NEAR(shown[0].pixels[2], 0x60, 4) << between;
+    EXPECT_NEAR(shown[0].pixels[0], 0x30, tolerance) << between;
+    EXPECT_NEAR(shown[0].pixels[1], 0xc0, tolerance) << between;
+    EXPECT_NEAR(shown[0].pixels[2], 0x60, tolerance) << between;
   }
 }
 

@@ -42,3 +42,6 @@ REFUSE(cuModuleLoadData)
 REFUSE(cuModuleUnload)
 REFUSE(cuTexObjectCreate)
 REFUSE(cuTexObjectDestroy)
+
+// NVRTC, which the nvcodec plugin tries out, calls this in whichever driver is loaded.
+REFUSE(cuGetExportTable)

@@ -80,7 +80,7 @@ void TestContext::copy_slowly(GstBuffer* from, GstBuffer* to, GstBuffer* on_stre
   const CUhostFn pause = [](void* /*data*/) { g_usleep(G_USEC_PER_SEC / 5); };
   const CUdeviceptr source = device_pointer(from, GST_MAP_READ);
   const CUdeviceptr destination = device_pointer(to, GST_MAP_WRITE);
-  require(call_driver(get(), "cuLaunchHostFunc", stream, pause, nullptr) == CUDA_SUCCESS &&
+  require(call_driver(get(), "cuLaunchHostFunc", stream, pause, gpointer{}) == CUDA_SUCCESS &&
               call_driver(get(), "cuMemcpyDtoDAsync_v2", destination, source,
                           gst_buffer_get_size(from), stream) == CUDA_SUCCESS,
           "queueing a slow copy");
@@ -93,8 +93,11 @@ void TestContext::wait_for_stream_of(GstBuffer* buffer) const {
 
 bool TestContext::is_pinned(GstBuffer* buffer) const {
   const plugin::MappedBytes mapped(buffer);
-  unsigned flags = 0;
-  return call_driver(get(), "cuMemHostGetFlags", &flags, mapped.bytes().data()) == CUDA_SUCCESS;
+  unsigned type = 0;
+  const CUresult known =
+      call_driver(get(), "cuPointerGetAttribute", &type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                  reinterpret_cast<CUdeviceptr>(mapped.bytes().data()));
+  return known == CUDA_SUCCESS && type == CU_MEMORYTYPE_HOST;
 }
 
 GstCudaContext* context_of(GstBuffer* buffer) {

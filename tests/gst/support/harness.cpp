@@ -107,6 +107,12 @@ void Harness::set_output_caps(const std::string& caps) {
   gst_harness_push_upstream_event(raw(), gst_event_new_reconfigure());
 }
 
+void Harness::change_output_caps_late(const std::string& caps) {
+  on_allocation_query([this, caps, done = false](GstQuery* /*query*/) mutable {
+    if (!std::exchange(done, true)) set_output_caps(caps);
+  });
+}
+
 void Harness::on_allocation_query(std::function<void(GstQuery*)> answer) {
   answer_allocation_ = std::move(answer);
   const auto probe = [](GstPad* /*pad*/, GstPadProbeInfo* info, gpointer self) {

@@ -58,6 +58,8 @@ class Harness : public Launched {
   void set_input_caps(const std::string& caps);
   /// Also asks the element to negotiate again.
   void set_output_caps(const std::string& caps);
+  /// Changes them at the very end of the element's next negotiation, too late for that frame.
+  void change_output_caps_late(const std::string& caps);
   /// Lets `answer` fill in the allocation queries that the element sends downstream.
   void on_allocation_query(std::function<void(GstQuery*)> answer);
 
