@@ -6,8 +6,10 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "handles.hpp"
+#include "messages.hpp"
 #include "placement.hpp"
 #include "stats.hpp"
 
@@ -44,11 +46,23 @@ class CodecElement {
   /// Shares the CUDA context with a neighbour. False for any other query.
   bool answer_context_query(GstQuery* query) const;
 
-  void reset_stats();
+  /// The state of a new run, made from a new codec. Null, with an error posted, if there is none.
+  template <typename Codec, typename State>
+  std::unique_ptr<State> start_run() {
+    Result<Codec> codec = Codec::create(placement().device);
+    if (!codec) {
+      post_error(element_, "Could not start", codec.error());
+      return nullptr;
+    }
+    reset_stats();
+    return std::make_unique<State>(State{*std::move(codec)});
+  }
+
   void count_frame(std::size_t jpeg_bytes, Stats::Clock::time_point start);
 
  private:
   std::shared_ptr<const Placement> current_placement() const;
+  void reset_stats();
 
   GstElement* element_;
   mutable std::mutex mutex_;  // Guards what follows. Never held while calling another element.

@@ -79,14 +79,8 @@ class DecoderElement : public CodecElement {
   };
 
   gboolean start() {
-    Result<Decoder> decoder = Decoder::create(placement().device);
-    if (!decoder) {
-      post_error(element(), "Could not start the decoder", decoder.error());
-      return FALSE;
-    }
-    state_ = std::make_unique<State>(State{*std::move(decoder)});
-    reset_stats();
-    return TRUE;
+    state_ = start_run<Decoder, State>();
+    return state_ != nullptr;
   }
 
   gboolean stop() {

@@ -93,14 +93,8 @@ class EncoderElement : public CodecElement {
   }
 
   gboolean start() {
-    Result<Encoder> encoder = Encoder::create(placement().device);
-    if (!encoder) {
-      post_error(element(), "Could not start the encoder", encoder.error());
-      return FALSE;
-    }
-    state_ = std::make_unique<State>(State{*std::move(encoder)});
-    reset_stats();
-    return TRUE;
+    state_ = start_run<Encoder, State>();
+    return state_ != nullptr;
   }
 
   gboolean stop() {

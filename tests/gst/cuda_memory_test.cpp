@@ -264,17 +264,18 @@ TEST_F(CudaNeighbours, ShareOneContextAndKeepFramesOnTheGpuThroughRestarts) {
 }
 
 TEST_F(CudaNeighbours, AgreeOnTheLayoutOfOddSizes) {
-  for (const std::string format : {"I420", "NV12"}) {
-    for (const char* size : {"width=1, height=1", "width=33, height=17"}) {
-      const std::string input = "videotestsrc pattern=smpte75 num-buffers=4 ! video/x-raw, " +
-                                (size + (", format=" + format)) + " ! ";
-      const std::string output = " ! video/x-raw, format=" + format;
-      const Pipeline pipeline(input + "cudaupload ! " + enc() + "! " + dec() + "! cudadownload" +
-                              output);
-      pipeline.play();
-      EXPECT_TRUE(has_cuda_feature(pipeline.caps_at("dec", "src")));
-      EXPECT_EQ(pipeline.pictures(), on_the_cpu(input, output));
-    }
+  const auto round_trip = [](const Picture& like) {
+    const std::string input = "videotestsrc pattern=smpte75 num-buffers=4 ! " + like.caps() + " ! ";
+    const std::string output = " ! video/x-raw, format=" + name_of(like.format);
+    const Pipeline pipeline(input + "cudaupload ! " + enc() + "! " + dec() + "! cudadownload" +
+                            output);
+    pipeline.play();
+    EXPECT_TRUE(has_cuda_feature(pipeline.caps_at("dec", "src")));
+    EXPECT_EQ(pipeline.pictures(), on_the_cpu(input, output));
+  };
+  for (const PixelFormat format : {i420, nv12}) {
+    round_trip(noise(format, 1, 1, 1));
+    round_trip(noise(format, 1, 33, 17));
   }
 }
 
