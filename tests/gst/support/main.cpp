@@ -47,6 +47,10 @@ int main(int argc, char** argv) {
   gst_init(nullptr, nullptr);
   g_log_set_default_handler(fail_on_complaint, nullptr);
   const int status = RUN_ALL_TESTS();
-  gst_deinit();  // This is when the leak tracer reports.
-  return status;
+  gst_deinit();                // This is when the leak tracer reports.
+  constexpr int skipped = 77;  // Meson would show a run that tested nothing as a pass.
+  const testing::UnitTest& tests = *testing::UnitTest::GetInstance();
+  return tests.skipped_test_count() > 0 && tests.skipped_test_count() == tests.test_to_run_count()
+             ? skipped
+             : status;
 }
