@@ -23,7 +23,7 @@ constexpr int rtp_clock_rate = 90000;
 constexpr const char* cuda_caps = "video/x-raw(memory:CUDAMemory)";
 
 /// After the last frame is sent, those that have not come within this time are lost.
-constexpr auto patience = 3s;
+constexpr auto patience = 5s;
 
 std::string describe(const Settings& settings, const GstVideoInfo& video) {
   // A frame leaves as one burst of packets. This holds several, at any usual quality.

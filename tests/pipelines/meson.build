@@ -21,15 +21,18 @@ pipeline_tests = {
   'scripts': {'built': [gst_plugin, demo_program], 'outside': [ffmpeg, gst_launch]},
   'stream': {'links': [loopback_dep, measuring_dep], 'built': [gst_plugin], 'outside': []},
 }
+pipeline_programs = {}
 foreach name, needs : pipeline_tests
   can_run = true
   foreach program : needs['outside']
     can_run = can_run and program.found()
   endforeach
   if can_run
-    test(name,
-      executable(name + '_test', name + '_test.cpp',
-                 dependencies: [shell_dep, needs.get('links', [])]),
+    pipeline_programs += {
+      name: executable(name + '_test', name + '_test.cpp',
+                       dependencies: [shell_dep, needs.get('links', [])]),
+    }
+    test(name, pipeline_programs[name],
       depends: needs['built'],
       env: pipeline_environment,
       is_parallel: name != 'stream',  # It has to keep up with 4K60.
@@ -39,3 +42,19 @@ foreach name, needs : pipeline_tests
     )
   endif
 endforeach
+
+# The stream between CUDA memories again, with the kernel emulator and a stand-in for the driver.
+if is_variable('stand_in_driver')
+  test('stream-emulator', pipeline_programs['stream'],
+    args: '--gtest_filter=*PatternsCrossFromCudaMemory*',
+    depends: [emulated_plugin, stand_in_driver],
+    env: {
+      'GST_PLUGIN_PATH': emulated_plugin_dir,
+      'GST_REGISTRY': meson.current_build_dir() / 'registry-emulator.bin',
+      'LD_LIBRARY_PATH': stand_in_driver_dir,
+    },
+    protocol: 'gtest',
+    suite: 'pipelines',
+    timeout: 600,
+  )
+endif

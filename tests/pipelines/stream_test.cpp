@@ -160,6 +160,12 @@ TEST_F(Stream, PatternsCrossOnTheCpu) {
                       {benchmark::screen_text(160, 120), benchmark::color_bars(160, 120)}, 20);
 }
 
+TEST_F(Stream, PatternsCrossFromCudaMemoryToCudaMemory) {
+  if (!cuda_memory_works()) GTEST_SKIP() << "needs a GPU, the cuda backend and cudaupload";
+  expect_exact_stream({.backend = "cuda", .cuda_memory = true},
+                      {benchmark::screen_text(160, 120), benchmark::color_bars(160, 120)}, 6);
+}
+
 TEST_F(Stream, AWidthThatPacketsCannotSayCrossesOnTheCpu) {
   expect_exact_stream({.backend = "cpu"}, {benchmark::color_bars(3840, 64)}, 6);
 }
