@@ -1,6 +1,7 @@
 #include "cuda_context.hpp"
 
 #include <dlfcn.h>
+#include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
 #include "harness.hpp"
