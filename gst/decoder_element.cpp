@@ -105,6 +105,8 @@ class DecoderElement : public CodecElement {
   GstCaps* sink_caps(GstCaps* filter) {
     const Owned<GstCaps> raw(gst_pad_peer_query_caps(base_->srcpad, usable_raw_caps().get()));
     const Owned<GstCaps> jpeg(gst_pad_get_pad_template_caps(base_->sinkpad));
+    // Refusing everything here would end the stream upstream, before negotiate() can say why.
+    if (gst_caps_is_empty(raw.get())) return filter_caps(jpeg.get(), filter).release();
     return filter_caps(with_shapes_of(raw.get(), jpeg.get()).get(), filter).release();
   }
 

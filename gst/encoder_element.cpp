@@ -22,11 +22,11 @@ namespace gpujpeg::plugin {
 namespace {
 
 /// Makes the output's labels, which start as the input's, describe the samples in the JPEG.
-void label_as_jfif(GstVideoInfo& info, Sampling sampling) {
+void label_as_jfif(GstVideoInfo& info) {
   const GstVideoColorimetry jfif = colorimetry_of(ColorSpace{});
   info.colorimetry.range = jfif.range;
   info.colorimetry.matrix = jfif.matrix;
-  info.chroma_site = chroma_site_of(sampling);
+  info.chroma_site = GST_VIDEO_CHROMA_SITE_UNKNOWN;  // JFIF has only one.
 }
 
 class EncoderElement : public CodecElement {
@@ -165,7 +165,7 @@ class EncoderElement : public CodecElement {
 
     const Owned<GstVideoCodecState> output(
         gst_video_encoder_set_output_state(base_, jpeg_caps(sampling).release(), input));
-    if (converts) label_as_jfif(output->info, *sampling);
+    if (converts) label_as_jfif(output->info);
     if (!gst_video_encoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
 
     const Status prepared = state_->encoder.prepare(*frames, settings.for_codec(*sampling));

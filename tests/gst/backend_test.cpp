@@ -52,6 +52,13 @@ TEST_F(BothElements, CudaWithoutAGpuIsAnError) {
   }
 }
 
+TEST_F(BothElements, TheCpuDecoderSaysThatItHasNoCudaMemoryToGive) {
+  Harness decoder("gpujpegdec backend=cpu", "image/jpeg", "video/x-raw(memory:CUDAMemory)");
+  EXPECT_FALSE(gst_caps_is_empty(decoder.query_caps("sink").get()));
+  EXPECT_EQ(decoder.push(to_buffer(jpeg)), GST_FLOW_NOT_NEGOTIATED);
+  EXPECT_THAT(decoder.warnings(), ElementsAre(MatchesRegex("Downstream .*: video/x-raw, .*")));
+}
+
 TEST_F(BothElements, AutoTakesAGpuSilently) {
   if (target() == Target::cpu) GTEST_SKIP() << "Needs the cuda backend";
   for (const char* name : {"gpujpegenc", "gpujpegdec"}) {

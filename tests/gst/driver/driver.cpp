@@ -104,7 +104,8 @@ CUresult cuMemFreeHost(void* data) {
 CUresult cuMemAllocPitch(CUdeviceptr* data, size_t* pitch, size_t row_bytes, size_t rows,
                          unsigned /*element_bytes*/) {
   *pitch = (row_bytes + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
-  return answer(data, reinterpret_cast<CUdeviceptr>(std::calloc(rows, *pitch)));
+  void* memory = std::aligned_alloc(pitch_alignment, rows * *pitch);
+  return answer(data, reinterpret_cast<CUdeviceptr>(std::memset(memory, 0, rows * *pitch)));
 }
 CUresult cuMemFree(CUdeviceptr data) { return cuMemFreeHost(reinterpret_cast<void*>(data)); }
 

@@ -27,8 +27,11 @@ std::string backend() { return target() == Target::cpu ? "cpu" : "cuda"; }
 
 void ElementTest::SetUp() {
   if (target() != Target::gpu) return;
-  static const Result<Device> gpu = Device::open();
-  if (!gpu) GTEST_SKIP() << "No GPU: " << gpu.error().message;
+  static const std::string problem = [] {
+    const Result<Device> gpu = Device::open();
+    return gpu ? "" : "No GPU: " + gpu.error().message;
+  }();
+  if (!problem.empty()) GTEST_SKIP() << problem;
 }
 
 }  // namespace gpujpeg::element_tests
