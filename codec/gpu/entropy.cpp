@@ -7,6 +7,21 @@
 
 namespace gpujpeg::gpu {
 
+namespace {
+
+// Each block of such an MCU is a DC difference of size 0 and an end of block, both symbol 0.
+std::uint32_t flat_mcu_bits(const syntax::Frame& frame) {
+  constexpr std::uint32_t longest_plausible = 256;
+  std::uint32_t total = 0;
+  for (const syntax::Component& component : frame.components()) {
+    total +=
+        component.blocks_per_mcu.area() * (component.dc.code_bits(0) + component.ac.code_bits(0));
+  }
+  return total <= longest_plausible ? total : 0;
+}
+
+}  // namespace
+
 int TableCache::Pairs::find_or_add(const syntax::Component& component) {
   specs[count] = {component.dc, component.ac};
   const auto index = static_cast<int>(std::ranges::find(specs, specs[count]) - specs.begin());
@@ -69,6 +84,7 @@ const cuda::ScanTask& ScanIndexer::start(const syntax::ParsedJpeg& jpeg, cuda::S
                               : task_.block_count;
   tables_.bind(frame, task_, stream);
   choose_piece_length(frame);
+  task_.flat_mcu_bits = shortest_piece_bits_ == 0 ? flat_mcu_bits(frame) : 0;
 
   task_.words = words_.reserve(padded_bytes / sizeof *task_.words);
   task_.extent = extent_.reserve(1);

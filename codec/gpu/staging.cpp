@@ -9,7 +9,9 @@ PlaneSize size_of(const Image& image, int plane) {
   return plane_size(image.format, image.width, image.height, plane);
 }
 
-bool is_packed(const Image& image) {
+// Whether one copy can take all planes: they follow each other, and not merely because separate
+// CUDA allocations happen to.
+bool is_one_run(const Image& image) {
   const Image packed = packed_image(image.format, image.width, image.height, nullptr);
   auto next = reinterpret_cast<std::uintptr_t>(image.planes[0].data);
   for (int index = 0; index < format_info(image.format).plane_count; ++index) {
@@ -20,7 +22,10 @@ bool is_packed(const Image& image) {
     }
     next += plane.stride_bytes * size_of(image, index).rows;
   }
-  return true;
+  const std::size_t bytes = packed_size(image.format, image.width, image.height);
+  const std::size_t allocated = cuda::allocated_bytes_from(image.planes[0].data);
+  return allocated >= bytes ||
+         (allocated == 0 && cuda::allocated_bytes_from(image.planes[0].data + bytes - 1) == 0);
 }
 
 }  // namespace
@@ -43,7 +48,7 @@ Image Staging::on_device(const Image& image) {
 
 void copy_pixels(const Image& to, const Image& from, cuda::Stream stream) {
   if (to.planes[0].data == from.planes[0].data) return;
-  if (is_packed(to) && is_packed(from)) {
+  if (format_info(to.format).plane_count > 1 && is_one_run(to) && is_one_run(from)) {
     return cuda::copy_async(to.planes[0].data, from.planes[0].data,
                             packed_size(to.format, to.width, to.height), stream);
   }

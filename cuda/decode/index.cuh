@@ -18,9 +18,9 @@ struct Tally {
     return {dc_sums + later.dc_sums, blocks + later.blocks, restarted};
   }
 
-  GPUJPEG_DEVICE void add_block(int component, int dc_difference) {
-    dc_sums += static_cast<uint64_t>(int64_t{dc_difference}) << 16 * component;
-    ++blocks;
+  GPUJPEG_DEVICE void add_dc(int component, Symbol symbol, uint32_t window) {
+    dc_sums += static_cast<uint64_t>(int64_t{symbol.value(window)}) << 16 * component;
+    blocks += symbol.packed != 0 ? 1 : 0;
   }
 
   GPUJPEG_DEVICE int dc(int component) const {
@@ -37,7 +37,7 @@ struct BlockCounter {
   Tally tally{};
 
   GPUJPEG_DEVICE void dc(int block, Symbol symbol, uint32_t window, uint32_t /*end*/) {
-    tally.add_block(component_of(task, block), symbol.value(window));
+    tally.add_dc(component_of(task, block), symbol, window);
   }
 
   GPUJPEG_DEVICE void interval_end(bool /*between_blocks*/, bool /*ends_scan*/) {
@@ -54,10 +54,11 @@ class BlockLister {
   GPUJPEG_DEVICE void dc(int block, Symbol symbol, uint32_t window, uint32_t end) {
     const int component = component_of(task_, block);
     const uint32_t index = tally_.blocks;
-    tally_.add_block(component, symbol.value(window));
-    if (index >= expected_blocks()) return;
-    task_.blocks[first_block_ + index] = {end, tally_.dc(component)};
-    saw_bad_code_ |= symbol.is_bad_code();
+    tally_.add_dc(component, symbol, window);
+    const bool counts = symbol.packed != 0 && index < expected_blocks();
+    const BlockEntry entry{end, tally_.dc(component)};
+    if (counts) task_.blocks[first_block_ + index] = entry;
+    saw_bad_code_ |= counts && symbol.is_bad_code();
   }
 
   GPUJPEG_DEVICE void interval_end(bool between_blocks, bool ends_scan) {
@@ -83,7 +84,7 @@ class BlockLister {
 
 struct Index {
   static constexpr int max_threads = tuning::index_threads;
-  static constexpr int min_tiles_per_sm = 8;
+  static constexpr int min_tiles_per_sm = 6;
   static constexpr int cells_per_tile =
       Resolver<max_threads>::cells_per_tile + WordsOf<Tally>::count;
 

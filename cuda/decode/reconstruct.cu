@@ -85,16 +85,23 @@ struct Reconstruct {
   GPUJPEG_DEVICE static bool decode_ac(BitReader& reader, const Shared& shared,
                                        const CodeSearch& search,
                                        const Coefficients::Block& coefficients) {
-    int index = 0;
-    do {
-      const uint32_t window = reader.window();
-      const Symbol symbol = shared.table.find(window, search);
-      reader.skip(symbol.total_bits());
+    uint32_t index = 0;
+    Symbol last{};
+    const auto take = [&](Symbol symbol) {
+      const int value = symbol.value(reader.window());
+      reader.skip(symbol.packed);
       index += symbol.advance();
-      if (index >= block_size) return symbol.value_bits() == 0 && !symbol.is_bad_code();
-      coefficients[index] = symbol.value(window) * static_cast<uint32_t>(shared.quant[index]);
+      const uint32_t step = shared.quant[index % block_size];
+      if (symbol.value_bits() != 0) coefficients[index % block_size] = value * step;
+      last = symbol.packed != 0 ? symbol : last;
+    };
+    do {
+      const Symbol first = shared.table.find(reader.window());
+      take(first.packed != 0 ? first : search.find(reader.window()));
+      const Symbol second = shared.table.find(reader.window());
+      take(index < block_size - 1 ? second : Symbol{});
     } while (index < block_size - 1);
-    return true;
+    return index < block_size || (last.value_bits() == 0 && !last.is_bad_code());
   }
 
   GPUJPEG_DEVICE static void store_block(const BlockSamples& samples, const SamplePlane& plane,

@@ -43,7 +43,7 @@ struct ScanExtent {
 struct alignas(16) Boundary {
   static constexpr int slots = 32;
   static constexpr int unused = 0;
-  static constexpr int lost = slots + 1;  ///< The next boundary had no room for the state.
+  static constexpr int lost = slots + 1;  ///< The survey did not follow the state.
 
   uint32_t states[slots];
   uint8_t links[slots];  ///< The slot that each state leads to in the next boundary, plus 1.
@@ -65,6 +65,8 @@ struct ScanTask {
   uint32_t block_count;
   uint32_t interval_blocks;  ///< block_count where there are no restart markers.
   uint32_t piece_bits;       ///< One of tuning::piece_bits.
+  /// The length of an MCU with no detail, for dropping hopeless guesses; 0 to drop none.
+  uint32_t flat_mcu_bits;
 
   // Scratch memory.
   uint32_t* words;  ///< The scan, unstuffed.

@@ -14,7 +14,7 @@ namespace gpujpeg::cuda::decode {
 
 struct Survey {
   static constexpr int max_threads = tuning::survey_threads;
-  static constexpr int min_tiles_per_sm = 8;
+  static constexpr int min_tiles_per_sm = 7;
   using Params = ScanTask;
 
   struct Walker {
@@ -72,17 +72,32 @@ struct Survey {
   GPUJPEG_DEVICE static bool advance(const ScanTask& task, const SymbolTable* tables,
                                      Walker& walker) {
     Unseen unseen;
-    const uint32_t state =
-        walk(task, tables, walker.piece, State::unpack(walker.state), unseen).packed();
+    const State state = walk(task, tables, walker.piece, State::unpack(walker.state), unseen);
     Boundary* const from = task.boundaries + walker.piece;
-    const Claim claim = claim_slot(from[1], state);
+    const Claim claim = misreads_flat_area(task, walker.piece, state)
+                            ? Claim{Boundary::slots, false}
+                            : claim_slot(from[1], state.packed());
     if (walker.slot != Walker::guessed) from->links[walker.slot] = claim.slot + 1;
-    walker = {walker.piece + 1, static_cast<uint16_t>(state), static_cast<uint16_t>(claim.slot)};
+    walker = {walker.piece + 1, static_cast<uint16_t>(state.packed()),
+              static_cast<uint16_t>(claim.slot)};
     return claim.is_new;
   }
 
+  // In a flat area a wrong decoder can circle for ever, finding AC values in the repeating bits.
+  // Should this drop the true state instead, the host tries again without it.
+  GPUJPEG_DEVICE static bool misreads_flat_area(const ScanTask& task, uint32_t piece,
+                                                const State& state) {
+    constexpr uint32_t checked_bits = 192;
+    if (task.flat_mcu_bits == 0 || state.coefficient <= 1) return false;
+    const uint32_t end = (piece + 1) * task.piece_bits;
+    for (uint32_t bit = end - checked_bits; bit < end; bit += 32) {
+      if (bits_at(task.words, bit) != bits_at(task.words, bit - task.flat_mcu_bits)) return false;
+    }
+    return true;
+  }
+
   struct Claim {
-    uint32_t slot;  // Boundary::slots if there is no room.
+    uint32_t slot;  // Boundary::slots if the state is dropped.
     bool is_new;
   };
 

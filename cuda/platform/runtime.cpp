@@ -23,14 +23,14 @@ Function* driver_function(const char* name) {
   return reinterpret_cast<Function*>(function);
 }
 
+#define GPUJPEG_DRIVER_FUNCTION(name) driver_function<decltype(name)>(#name)
+
 struct Driver {
-  decltype(&cuDevicePrimaryCtxRetain) retain =
-      driver_function<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
-  decltype(&cuDevicePrimaryCtxRelease) release =
-      driver_function<decltype(cuDevicePrimaryCtxRelease)>("cuDevicePrimaryCtxRelease");
-  decltype(&cuCtxPushCurrent) push =
-      driver_function<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
-  decltype(&cuCtxPopCurrent) pop = driver_function<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent");
+  decltype(&cuDevicePrimaryCtxRetain) retain = GPUJPEG_DRIVER_FUNCTION(cuDevicePrimaryCtxRetain);
+  decltype(&cuDevicePrimaryCtxRelease) release = GPUJPEG_DRIVER_FUNCTION(cuDevicePrimaryCtxRelease);
+  decltype(&cuCtxPushCurrent) push = GPUJPEG_DRIVER_FUNCTION(cuCtxPushCurrent);
+  decltype(&cuCtxPopCurrent) pop = GPUJPEG_DRIVER_FUNCTION(cuCtxPopCurrent);
+  decltype(&cuPointerGetAttributes) describe = GPUJPEG_DRIVER_FUNCTION(cuPointerGetAttributes);
 };
 
 const Driver& driver() {
@@ -106,6 +106,17 @@ void release(MemoryKind kind, std::uint8_t* memory) noexcept {
   } else {
     cudaFree(memory);
   }
+}
+
+std::size_t allocated_bytes_from(const void* address) {
+  const auto pointer = reinterpret_cast<CUdeviceptr>(address);
+  CUdeviceptr start = 0;
+  std::size_t size = 0;
+  CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                  CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* answers[] = {&start, &size};
+  check_driver(driver().describe(2, wanted, answers, pointer), "looking up an address");
+  return pointer - start < size ? size - (pointer - start) : 0;
 }
 
 Stream create_stream() {

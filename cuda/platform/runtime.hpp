@@ -38,6 +38,9 @@ enum class MemoryKind { device, pinned };
 std::uint8_t* allocate(MemoryKind kind, std::size_t bytes);
 void release(MemoryKind kind, std::uint8_t* memory) noexcept;
 
+/// How many bytes from `address` on belong to its CUDA allocation; 0 for ordinary host memory.
+std::size_t allocated_bytes_from(const void* address);
+
 Stream create_stream();
 void destroy_stream(Stream stream) noexcept;
 Event create_event();

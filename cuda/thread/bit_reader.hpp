@@ -5,7 +5,13 @@
 
 namespace gpujpeg::cuda {
 
-/// It loads up to three words past its position, so that no symbol waits for memory.
+/// The 32 bits from `position` on, the first at the top.
+GPUJPEG_DEVICE uint32_t bits_at(const uint32_t* words, uint32_t position) {
+  const uint32_t* at = words + position / 32;
+  return funnel_left(swap_bytes(at[0]), swap_bytes(at[1]), position);
+}
+
+/// It keeps four words ahead, so that a symbol's successor is one shift away from its look-up.
 class BitReader {
  public:
   GPUJPEG_DEVICE BitReader(const uint32_t* words, uint32_t position) : words_(words) {
@@ -15,30 +21,32 @@ class BitReader {
   GPUJPEG_DEVICE void seek(uint32_t position) {
     position_ = position;
     const uint32_t* at = words_ + position / 32;
-    high_ = swap_bytes(at[0]);
-    low_ = swap_bytes(at[1]);
-    next_ = at[2];
+    high_ = swap_bytes(at[1]);
+    low_ = swap_bytes(at[2]);
+    next_ = at[3];
+    window_ = bits_at(words_, position);
   }
 
   GPUJPEG_DEVICE uint32_t position() const { return position_; }
 
   /// The next 32 bits, the first at the top.
-  GPUJPEG_DEVICE uint32_t window() const { return funnel_left(high_, low_, position_); }
+  GPUJPEG_DEVICE uint32_t window() const { return window_; }
 
-  /// Fewer than 32.
+  /// Skips `bits` modulo 32.
   GPUJPEG_DEVICE void skip(uint32_t bits) {
-    const uint32_t end = position_ + bits;
-    if (((end ^ position_) & 32) != 0) {
-      high_ = low_;
-      low_ = swap_bytes(next_);
-      next_ = words_[end / 32 + 2];
-    }
+    window_ = funnel_left(window_, funnel_left(high_, low_, position_), bits);
+    const uint32_t end = position_ + bits % 32;
+    const bool crosses = ((end ^ position_) & 32) != 0;
+    high_ = crosses ? low_ : high_;
+    low_ = crosses ? swap_bytes(next_) : low_;
+    next_ = load_if(crosses, words_ + 3 + end / 32, next_);
     position_ = end;
   }
 
  private:
   const uint32_t* words_;
   uint32_t position_;
+  uint32_t window_;
   uint32_t high_;
   uint32_t low_;
   uint32_t next_;

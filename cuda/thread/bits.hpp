@@ -82,6 +82,18 @@ GPUJPEG_DEVICE uint32_t ff_bytes(uint32_t word) {
   return top_bits * 0x00204081 >> 28;
 }
 
+/// `*address` if `wanted`, else `otherwise`. An `if` would branch, which costs more than the load.
+GPUJPEG_DEVICE uint32_t load_if(bool wanted, const uint32_t* address, uint32_t otherwise) {
+#ifdef __CUDA_ARCH__
+  asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u32 %0, [%1]; }"
+      : "+r"(otherwise)
+      : "l"(address), "r"(static_cast<uint32_t>(wanted)));
+  return otherwise;
+#else
+  return wanted ? *address : otherwise;
+#endif
+}
+
 /// `sum` plus the four signed bytes of `samples`, each times its 16-bit weight.
 GPUJPEG_DEVICE int weighted_sum(uint32_t samples, const int* weights, int sum) {
 #ifdef __CUDA_ARCH__

@@ -30,6 +30,16 @@ struct HuffmanSpec {
       for (int left = counts[bits - 1]; left > 0; --left) visit(symbols[index++], code++, bits);
     }
   }
+
+  /// 0 if the symbol has no code.
+  constexpr int code_bits(int symbol) const {
+    for (int bits = 1, index = 0; bits <= max_code_bits; ++bits) {
+      for (int left = counts[bits - 1]; left > 0; --left) {
+        if (symbols[index++] == symbol) return bits;
+      }
+    }
+    return 0;
+  }
 };
 
 }  // namespace gpujpeg::cuda

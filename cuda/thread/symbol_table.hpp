@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cuda/platform/qualifiers.hpp"
+#include "cuda/thread/bits.hpp"
 #include "cuda/thread/huffman_spec.hpp"
 #include "cuda/thread/zigzag.hpp"
 
@@ -15,7 +15,9 @@ enum class TableClass { dc, ac };
 struct Symbol {
   static constexpr int bad_code_advance = 127;
 
-  uint32_t packed;  ///< In 16 bits, and never 0.
+  /// In 16 bits, with total_bits() lowest. Zero is no symbol at all: it takes no bits and moves
+  /// nothing, which lets a thread idle through a step instead of branching round it.
+  uint32_t packed;
 
   static constexpr Symbol make(int code_bits, int value_bits, int advance) {
     return {static_cast<uint32_t>(advance << 9 | value_bits << 5 | (code_bits + value_bits))};
@@ -37,9 +39,9 @@ struct Symbol {
   constexpr bool is_bad_code() const { return advance() == bad_code_advance; }
 
   /// `window` starts with the symbol's bits (T.81 F.2.2.1).
-  constexpr int value(uint32_t window) const {
+  GPUJPEG_DEVICE int value(uint32_t window) const {
     const uint32_t mask = (1U << value_bits()) - 1;
-    const uint32_t raw = window >> (32 - total_bits()) & mask;
+    const uint32_t raw = funnel_left(0, window, packed) & mask;
     return static_cast<int>(2 * raw > mask ? raw : raw - mask);
   }
 };
@@ -79,7 +81,7 @@ struct alignas(16) SymbolTable {
   static constexpr int long_entries = 1024;
   static constexpr int short_entries = (65536 - long_entries) >> (max_code_bits - short_bits);
 
-  uint16_t entries[short_entries + long_entries];  ///< 0 where a CodeSearch must decide.
+  uint16_t entries[short_entries + long_entries];
 
   static constexpr int index_of(uint32_t window) {
     const int as_short = static_cast<int>(window >> (32 - short_bits));
@@ -100,13 +102,8 @@ struct alignas(16) SymbolTable {
     return table;
   }
 
-  GPUJPEG_HOST_DEVICE Symbol find(uint32_t window, const CodeSearch& search) const {
-    const uint32_t entry = entries[index_of(window)];
-    if (entry == 0) [[unlikely]] {
-      return search.find(window);
-    }
-    return {entry};
-  }
+  /// No symbol if a CodeSearch must decide.
+  GPUJPEG_HOST_DEVICE Symbol find(uint32_t window) const { return {entries[index_of(window)]}; }
 };
 
 }  // namespace gpujpeg::cuda

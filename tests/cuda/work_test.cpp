@@ -10,6 +10,7 @@ class Work : public CodecTest {
   emulator::Counters count_decoding(const Bytes& jpeg) {
     const auto info = probe(jpeg);
     Picture picture(info->format, info->width, info->height);
+    emulator::run_tiles_in_turn();  // Or a chain would also grow while another tile stalls.
     emulator::counters() = {};
     EXPECT_TRUE(succeeded(decode(jpeg, picture)));
     EXPECT_TRUE(same_bytes(picture.interleaved(), reference_yuv_repeated(jpeg)));
@@ -29,20 +30,19 @@ TEST_P(Work, RepeatingFramesDecodeInParallel) {
         const auto counted = count_decoding(reference_encode(
             source, {.factors = factors_of(sampling), .optimize_huffman = optimize}));
         EXPECT_EQ(counted.launches, 4);
-        EXPECT_LE(counted.longest_thread_barriers, 2 * 32);
-        printf("seed %d %ld\n", seed, counted.longest_thread_barriers);
+        EXPECT_LE(counted.longest_thread_barriers, 2 * 16);
       }
     }
   }
 }
 
 TEST_P(Work, ALostTrackIsTriedAgainAndRemembered) {
-  Picture source = painted(PixelFormat::y444, 512, 1024, Pattern::flat);
+  Picture source = painted(PixelFormat::y444, 512, 2048, Pattern::flat);
   Random random = seeded(1);
   for (int at = 0; at < 3 * 512 * 64; ++at) {
     source.at(at % 3, at / 3 % 512, 96 + at / (3 * 512)) = random.between(0, 255);
   }
-  const Bytes jpeg = reference_encode(source, {.quality = 100});
+  const Bytes jpeg = reference_encode(source, {.quality = 100, .share_huffman_tables = true});
   EXPECT_GT(count_decoding(jpeg).launches, 4);
   EXPECT_EQ(count_decoding(jpeg).launches, 4);
 }

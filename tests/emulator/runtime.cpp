@@ -2,6 +2,8 @@
 #include "cuda/platform/runtime.hpp"
 
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <new>
 
 #include "tests/emulator/emulator.hpp"
@@ -23,6 +25,9 @@ namespace {
 constexpr std::align_val_t allocation_alignment{256};
 
 thread_local int contexts_pushed = 0;
+
+std::mutex allocations_mutex;
+std::map<std::uintptr_t, std::size_t, std::greater<>> allocations;
 
 void require_context() {
   if (contexts_pushed == 0) throw DeviceError("a CUDA call was made outside any context");
@@ -47,13 +52,25 @@ std::string device_name() { return "Emulator"; }
 std::uint8_t* allocate(MemoryKind /*kind*/, std::size_t bytes) {
   require_context();
   ++emulator::counters().allocations;
-  // A GPU does not clear new memory either.
-  return static_cast<std::uint8_t*>(
-      std::memset(operator new(bytes, allocation_alignment), 0xA5, bytes));
+  auto* memory = static_cast<std::uint8_t*>(operator new(bytes, allocation_alignment));
+  std::memset(memory, 0xA5, bytes);  // A GPU does not clear new memory either.
+  const std::lock_guard lock(allocations_mutex);
+  allocations[reinterpret_cast<std::uintptr_t>(memory)] = bytes;
+  return memory;
 }
 
 void release(MemoryKind /*kind*/, std::uint8_t* memory) noexcept {
+  const std::lock_guard lock(allocations_mutex);
+  allocations.erase(reinterpret_cast<std::uintptr_t>(memory));
   operator delete(memory, allocation_alignment);
+}
+
+std::size_t allocated_bytes_from(const void* address) {
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  const std::lock_guard lock(allocations_mutex);
+  const auto found = allocations.lower_bound(at);
+  if (found == allocations.end() || at - found->first >= found->second) return 0;
+  return found->second - (at - found->first);
 }
 
 Stream create_stream() { return new CUstream_st; }

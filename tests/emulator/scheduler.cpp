@@ -51,7 +51,11 @@ struct Tile {
 
 class Scheduler {
  public:
-  void seed(unsigned value) { random_.seed(value); }
+  void seed(unsigned value) {
+    random_.seed(value);
+    in_turn_ = false;
+  }
+  void run_tiles_in_turn() { in_turn_ = true; }
   Thread& running() const { return *running_; }
 
   void run(const cuda::Grid& grid, std::size_t shared_bytes,
@@ -59,7 +63,7 @@ class Scheduler {
     // Over 32 makes a look-back go past its first window.
     constexpr std::array<std::size_t, 4> residencies{1, 3, 8, 40};
     constexpr long spin_limit = 50'000'000;
-    const std::size_t resident = residencies[pick(residencies.size())];
+    const std::size_t resident = in_turn_ ? 1 : residencies[pick(residencies.size())];
     body_ = &body;
     spins_ = 0;
     std::vector<std::unique_ptr<Tile>> alive;
@@ -149,6 +153,7 @@ class Scheduler {
   Thread* running_ = nullptr;
   int turns_left_ = 0;
   long spins_ = 0;
+  bool in_turn_ = false;
 };
 
 // One grid at a time, from whichever thread.
@@ -160,6 +165,11 @@ Scheduler scheduler;
 void seed(unsigned value) {
   const std::lock_guard lock(mutex);
   scheduler.seed(value);
+}
+
+void run_tiles_in_turn() {
+  const std::lock_guard lock(mutex);
+  scheduler.run_tiles_in_turn();
 }
 
 void run_grid(const cuda::Grid& grid, std::size_t shared_bytes,

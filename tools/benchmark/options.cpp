@@ -82,7 +82,7 @@ Options parse_options(int argc, char** argv) {
                  "Our decoders in decode-many (default: 8)")
       ->check(CLI::Range(1, 256));
   app.add_option("--seconds", options.seconds, "For each measurement (default: 0.2)")
-      ->check(CLI::Range(0, 3600));
+      ->check(CLI::Range(0.0, 3600.0));
   app.add_option("--tsv", options.tsv_path, "Write the TSV to this file, not after the table");
 
   try {
