@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "codec/salvage/salvage.hpp"
 #include "codec/syntax/parser.hpp"
 #include "cuda/thread/color.hpp"
 #include "gpujpeg/device.hpp"
@@ -15,6 +16,8 @@ struct EncodeJob {
   Image image;
   cuda::ColorTransform color;  ///< From the image's samples to the JPEG's.
   syntax::Frame frame;
+  syntax::UpToFour<syntax::Scan> scans;  ///< One, or one for each component; standard tables.
+  bool optimize_huffman;
 };
 
 struct DecodeJob {
@@ -22,6 +25,26 @@ struct DecodeJob {
   syntax::ParsedJpeg parsed;
   cuda::ColorTransform color;  ///< From the JPEG's samples to the image's.
   Image image;
+
+  /// To conceal damage: these replace the JPEG's scans, and then parts of `previous` cover the
+  /// gaps.
+  const Salvage* salvage = nullptr;
+  const Image* previous = nullptr;
+
+  /// Whether the fourth component matters to the image.
+  cuda::Fourth fourth() const {
+    const bool unwanted =
+        parsed.meaning.fourth == cuda::Fourth::alpha && !format_info(image.format).has_alpha;
+    return unwanted ? cuda::Fourth::none : parsed.meaning.fourth;
+  }
+
+  /// How many of the JPEG's components, from the first, the image is made from.
+  int components_wanted() const {
+    if (fourth() != cuda::Fourth::none) return 4;
+    const bool luma_is_enough =
+        format_info(image.format).sampling == Sampling::gray && !parsed.meaning.model.is_rgb;
+    return luma_is_enough ? 1 : std::min(parsed.frame.components.size(), 3);
+  }
 };
 
 /// The job given to submit() lives until collect() has returned or the backend is destroyed.

@@ -34,15 +34,18 @@ LumaShares luma_shares(Matrix matrix) {
 
 // The samples that mean black.
 std::array<int, 3> black(const ColorModel& model) {
-  const int floor = model.space.range == Range::limited ? 16 : 0;
-  const int chroma = model.is_rgb ? floor : cuda::neutral_chroma;
+  const int floor = model.space.range == Range::limited ? 16 << (model.bits - 8) : 0;
+  const int chroma = model.is_rgb ? floor : 1 << (model.bits - 1);
   return {floor, chroma, chroma};
 }
 
 // The number of levels that each channel's nominal range spans.
 Vector excursion(const ColorModel& model) {
-  if (model.space.range == Range::full) return {255, 255, 255};
-  return model.is_rgb ? Vector{219, 219, 219} : Vector{219, 224, 224};
+  const double all = (1 << model.bits) - 1;
+  if (model.space.range == Range::full) return {all, all, all};
+  const double luma = 219 << (model.bits - 8);
+  const double chroma = model.is_rgb ? luma : 224 << (model.bits - 8);
+  return {luma, chroma, chroma};
 }
 
 Vector to_rgb(const ColorModel& model, const Vector& pixel) {
@@ -84,7 +87,9 @@ Weights weights_between(const ColorModel& from, const ColorModel& to) {
 ColorModel color_model_of(const Image& image) {
   const FormatInfo& info = format_info(image.format);
   const bool has_matrix = !info.is_rgb && info.sampling != Sampling::gray;
-  return {info.is_rgb, {has_matrix ? image.color.matrix : Matrix::bt601, image.color.range}};
+  return {info.is_rgb,
+          {has_matrix ? image.color.matrix : Matrix::bt601, image.color.range},
+          image.format == PixelFormat::p010 ? 10 : 8};
 }
 
 cuda::ColorTransform color_transform(const ColorModel& from, const ColorModel& to) {

@@ -10,6 +10,7 @@ namespace gpujpeg {
 struct ColorModel {
   bool is_rgb = false;
   ColorSpace space{};
+  int bits = 8;
 
   bool operator==(const ColorModel&) const = default;
 };

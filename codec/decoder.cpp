@@ -11,50 +11,77 @@ namespace {
 // Bit offsets into a scan take 32 bits, with room to spare for reading ahead.
 constexpr std::size_t max_jpeg_bytes = std::size_t{500} << 20;
 
-// The planar format with the fewest samples that still holds all of the JPEG's.
-PixelFormat nearest_format(const syntax::Frame& frame) {
-  if (frame.component_count == 1) return PixelFormat::gray8;
-  const cuda::Subsampling cb = frame.subsampling(frame.components()[1]);
-  const cuda::Subsampling cr = frame.subsampling(frame.components()[2]);
+// Past this size, a JPEG must have enough bytes for the picture that it claims, so that a few of
+// them cannot cost gigabytes. Below it, even the start of a frame is worth concealing.
+constexpr std::size_t trusted_pixels = std::size_t{4096} * 2304;
+constexpr std::size_t max_arithmetic_pixels = std::size_t{16384} * 8704;
+
+// The format with the fewest samples that still holds all of the JPEG's.
+PixelFormat nearest_format(const syntax::ParsedJpeg& parsed) {
+  if (parsed.meaning.fourth == cuda::Fourth::alpha) return PixelFormat::rgba;
+  if (parsed.meaning.model.is_rgb) return PixelFormat::rgb;
+  if (parsed.frame.components.size() == 1) return PixelFormat::gray8;
+  const cuda::Subsampling cb = parsed.frame.subsampling(1);
+  const cuda::Subsampling cr = parsed.frame.subsampling(2);
   if (cb.x % 2 != 0 || cr.x % 2 != 0) return PixelFormat::y444;
   return cb.y % 2 != 0 || cr.y % 2 != 0 ? PixelFormat::y42b : PixelFormat::i420;
 }
 
-syntax::ParsedJpeg parse_within_limits(syntax::Bytes jpeg) {
+syntax::ParsedJpeg parse_within_limits(syntax::Bytes jpeg, syntax::Reach reach) {
   if (jpeg.size() > max_jpeg_bytes) {
     fail(ErrorKind::over_limit, "the JPEG has ", jpeg.size(), " bytes; the limit is ",
          max_jpeg_bytes);
   }
-  syntax::ParsedJpeg parsed = syntax::parse(jpeg);
-  // A block takes at least two bits. Knowing that early keeps a few bytes that claim a vast
-  // picture from costing its memory and time.
-  const syntax::Frame& frame = parsed.frame;
-  if (parsed.scan.size() * 4 < frame.mcus().area() * frame.blocks_per_mcu()) {
-    fail(ErrorKind::truncated, "the JPEG is cut short: ", parsed.scan.size(), " bytes cannot hold ",
-         frame.width, "x", frame.height, " pixels");
+  syntax::ParsedJpeg parsed = syntax::parse(jpeg, reach);
+  const syntax::Size size = parsed.frame.size;
+  if (size.area() <= trusted_pixels) return parsed;
+
+  // Huffman coding takes a bit or two for even an empty block. Arithmetic coding need not.
+  if (parsed.coding == Coding::arithmetic) {
+    if (size.area() <= max_arithmetic_pixels) return parsed;
+    fail(ErrorKind::over_limit, "the JPEG is ", size.width, "x", size.height,
+         "; the limit for arithmetic coding is ", max_arithmetic_pixels, " pixels");
+  }
+  const std::size_t block_bits = parsed.coding == Coding::sequential ? 2 : 1;
+  if (8 * jpeg.size() < block_bits * parsed.scans[0].block_count()) {
+    fail(ErrorKind::truncated, "the JPEG is cut short: ", jpeg.size(), " bytes cannot hold ",
+         size.width, "x", size.height, " pixels");
   }
   return parsed;
 }
 
 detail::DecodeJob plan_job(syntax::Bytes jpeg, const Image& image) {
   check_image(image);
-  detail::DecodeJob job{jpeg, parse_within_limits(jpeg),
-                        color_transform(jfif_color, color_model_of(image)), image};
-  const syntax::Frame& frame = job.parsed.frame;
-  if (image.width != frame.width || image.height != frame.height) {
-    fail(ErrorKind::invalid_argument, "the JPEG is ", frame.width, "x", frame.height,
+  if (const FormatInfo& format = format_info(image.format); !format.decodable) {
+    fail(ErrorKind::invalid_argument, "the decoder cannot write ", format.name);
+  }
+  detail::DecodeJob job{jpeg, parse_within_limits(jpeg, syntax::Reach::all_scans), {}, image};
+  job.color = color_transform(job.parsed.meaning.model, color_model_of(image));
+  const syntax::Size size = job.parsed.frame.size;
+  if (image.width != size.width || image.height != size.height) {
+    fail(ErrorKind::invalid_argument, "the JPEG is ", size.width, "x", size.height,
          ", but the picture for it is ", image.width, "x", image.height);
   }
   return job;
+}
+
+void check_previous(const Image& previous, const Image& image) {
+  check_image(previous);
+  if (previous.format != image.format || previous.width != image.width ||
+      previous.height != image.height || previous.planes[0].data == image.planes[0].data) {
+    fail(ErrorKind::invalid_argument,
+         "the previous picture must be another one of the same size and format");
+  }
 }
 
 }  // namespace
 
 Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg) {
   return guarded([&] {
-    const syntax::Frame frame = parse_within_limits(jpeg).frame;
-    return JpegInfo{frame.width, frame.height, nearest_format(frame), jfif_color.space,
-                    frame.restart_interval};
+    const syntax::ParsedJpeg parsed = parse_within_limits(jpeg, syntax::Reach::first_scan);
+    return JpegInfo{parsed.frame.size.width,          parsed.frame.size.height,
+                    nearest_format(parsed),           parsed.meaning.model.space,
+                    parsed.scans[0].restart_interval, parsed.coding};
   });
 }
 
@@ -72,7 +99,11 @@ Result<Decoder> Decoder::create(const Device& device) {
 }
 
 Status Decoder::submit(std::span<const std::uint8_t> jpeg, const Image& image, CudaStream stream) {
-  return guarded([&] { state_->submit(plan_job(jpeg, image), stream); });
+  return guarded([&] {
+    const detail::DecodeJob job = plan_job(jpeg, image);
+    if (const auto& fault = job.parsed.later_fault) fail(fault->kind, fault->message);
+    state_->submit(job, stream);
+  });
 }
 
 Status Decoder::collect() {
@@ -82,6 +113,19 @@ Status Decoder::collect() {
 Status Decoder::decode(std::span<const std::uint8_t> jpeg, const Image& image, CudaStream stream) {
   if (Status submitted = submit(jpeg, image, stream); !submitted) return submitted;
   return collect();
+}
+
+Status Decoder::conceal(std::span<const std::uint8_t> jpeg, const Image& image,
+                        const Image* previous, CudaStream stream) {
+  return guarded([&] {
+    detail::DecodeJob job = plan_job(jpeg, image);
+    if (previous != nullptr) check_previous(*previous, image);
+    const Salvage salvaged = salvage(jpeg, job.parsed);
+    job.salvage = &salvaged;
+    job.previous = previous;
+    state_->submit(job, stream);
+    state_->collect();
+  });
 }
 
 }  // namespace gpujpeg

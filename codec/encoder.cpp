@@ -30,6 +30,10 @@ syntax::Size luma_blocks_per_mcu(Sampling sampling) {
       return {2, 2};
     case Sampling::yuv422:
       return {2, 1};
+    case Sampling::yuv440:
+      return {1, 2};
+    case Sampling::yuv411:
+      return {4, 1};
     case Sampling::yuv444:
     case Sampling::gray:
       return {1, 1};
@@ -45,33 +49,37 @@ int luma_blocks_per_interval(int quality) {
   return quality >= 30 ? 128 : 256;
 }
 
-int choose_restart_interval(const syntax::Frame& frame, int quality) {
+int choose_restart_interval(const syntax::Scan& first_scan, int quality) {
   constexpr std::size_t rtp_interval_limit = 16383;  // RFC 2435 counts them in 14 bits.
-  const std::size_t cheap = luma_blocks_per_interval(quality) / frame.mcu_blocks().area();
-  const std::size_t countable = cuda::divide_rounding_up(frame.mcus().area(), rtp_interval_limit);
+  const std::size_t cheap =
+      luma_blocks_per_interval(quality) / first_scan.members[0].mcu_blocks.area();
+  const std::size_t countable =
+      cuda::divide_rounding_up(first_scan.mcus.area(), rtp_interval_limit);
   return static_cast<int>(std::bit_ceil(std::max(cheap, countable)));
-}
-
-syntax::Frame plan_frame(const Image& image, const EncodeSettings& settings) {
-  syntax::Frame frame{image.width, image.height, settings.sampling == Sampling::gray ? 1 : 3};
-  for (int index = 0; index < frame.component_count; ++index) {
-    const auto use = index == 0 ? syntax::TableFor::luma : syntax::TableFor::chroma;
-    frame.component_slots[index] = {
-        .id = index + 1,
-        .blocks_per_mcu = index == 0 ? luma_blocks_per_mcu(settings.sampling) : syntax::Size{1, 1},
-        .quant = syntax::standard_quant_table(use, settings.quality),
-        .dc = syntax::standard_dc_table(use),
-        .ac = syntax::standard_ac_table(use)};
-  }
-  frame.restart_interval = settings.restart_interval == automatic_restart_interval
-                               ? choose_restart_interval(frame, settings.quality)
-                               : settings.restart_interval;
-  return frame;
 }
 
 detail::EncodeJob plan_job(const Image& image, const EncodeSettings& settings) {
   check_settings(settings);
-  return {image, color_transform(color_model_of(image), jfif_color), plan_frame(image, settings)};
+  detail::EncodeJob job{image,
+                        color_transform(color_model_of(image), jfif_color),
+                        {{image.width, image.height}},
+                        {},
+                        settings.optimize_huffman};
+  for (int index = 0; index < (settings.sampling == Sampling::gray ? 1 : 3); ++index) {
+    const auto use = index == 0 ? syntax::TableFor::luma : syntax::TableFor::chroma;
+    job.frame.components.add(
+        {index + 1, index == 0 ? luma_blocks_per_mcu(settings.sampling) : syntax::Size{1, 1},
+         syntax::standard_quant_table(use, settings.quality)});
+    syntax::Scan& scan = index == 0 || !settings.interleaved ? job.scans.add() : job.scans[0];
+    scan.members.add({index, syntax::standard_dc_table(use), syntax::standard_ac_table(use)});
+  }
+  for (syntax::Scan& scan : job.scans) {
+    scan.lay_out(job.frame);
+    scan.restart_interval = settings.restart_interval == automatic_restart_interval
+                                ? choose_restart_interval(job.scans[0], settings.quality)
+                                : settings.restart_interval;
+  }
+  return job;
 }
 
 }  // namespace

@@ -45,6 +45,8 @@ constexpr std::array formats{
     Format{PixelFormat::argb,  "ARGB",  Layout::packed_32,      true,  {{{0, 1}, {0, 2}, {0, 3}}}},
     Format{PixelFormat::abgr,  "ABGR",  Layout::packed_32,      true,  {{{0, 3}, {0, 2}, {0, 1}}}},
     Format{PixelFormat::gray8, "GRAY8", Layout::gray,           false, {}},
+    Format{PixelFormat::y41b,  "Y41B",  Layout::planar_411,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::p010,  "P010_10LE", Layout::semiplanar_420_deep, false, {{{0, 0}, {1, 0}, {1, 2}}}},
 };
 // clang-format on
 
@@ -57,6 +59,7 @@ static_assert(std::ranges::all_of(formats, [](const Format& entry) {
 constexpr Sampling sampling_of(const cuda::LayoutTraits& traits) {
   if (traits.channels == 1) return Sampling::gray;
   if (traits.chroma.x == 1) return Sampling::yuv444;
+  if (traits.chroma.x == 4) return Sampling::yuv411;
   return traits.chroma.y == 1 ? Sampling::yuv422 : Sampling::yuv420;
 }
 
@@ -64,8 +67,13 @@ constexpr auto format_infos = [] {
   std::array<FormatInfo, formats.size()> infos{};
   std::ranges::transform(formats, infos.begin(), [](const Format& entry) {
     const int last_plane = std::ranges::max(entry.channels, {}, &Place::plane).plane;
-    return FormatInfo{entry.format, entry.name, sampling_of(cuda::traits_of(entry.layout)),
-                      entry.is_rgb, last_plane + 1};
+    return FormatInfo{.format = entry.format,
+                      .name = entry.name,
+                      .sampling = sampling_of(cuda::traits_of(entry.layout)),
+                      .is_rgb = entry.is_rgb,
+                      .plane_count = last_plane + 1,
+                      .has_alpha = entry.name.find('A') != std::string_view::npos,
+                      .decodable = entry.layout <= Layout::gray};
   });
   return infos;
 }();
@@ -134,6 +142,17 @@ void check_image(const Image& image) {
            " bytes, but its rows take ", row_bytes);
     }
   }
+}
+
+Image part_of(const Image& image, const Region& region) {
+  Image part = image;
+  part.width = std::min(region.width, image.width - region.x);
+  part.height = std::min(region.height, image.height - region.y);
+  for (int index = 0; index < format_info(image.format).plane_count; ++index) {
+    const PlaneSize skipped = plane_size(image.format, region.x, region.y, index);
+    part.planes[index].data += skipped.rows * image.planes[index].stride_bytes + skipped.row_bytes;
+  }
+  return part;
 }
 
 cuda::Surface surface_of(const Image& image) {

@@ -10,6 +10,16 @@ namespace gpujpeg {
 void check_description(const Image& image);
 void check_image(const Image& image);
 
+struct Region {
+  int x;
+  int y;
+  int width;
+  int height;
+};
+
+/// The region must start at a multiple of 8. It is cut off at the image's edges.
+Image part_of(const Image& image, const Region& region);
+
 cuda::Surface surface_of(const Image& image);
 
 }  // namespace gpujpeg

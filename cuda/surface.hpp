@@ -18,6 +18,9 @@ enum class Layout {
   packed_24,
   packed_32,
   gray,
+  // Only the encoder reads these.
+  planar_411,
+  semiplanar_420_deep,  ///< Ten bits at the top of each little-endian 16.
 };
 
 /// How many pixels share one sample, across and down.
@@ -51,10 +54,17 @@ constexpr LayoutTraits traits_of(Layout layout) {
     case Layout::packed_422:     return {3, 2, 4, {2, 1}};
     case Layout::packed_24:      return {3, 3, 3, {1, 1}};
     case Layout::packed_32:      return {3, 4, 4, {1, 1}};
+    case Layout::planar_411:     return {3, 1, 1, {4, 1}};
+    case Layout::semiplanar_420_deep: return {3, 2, 4, {2, 2}};
     case Layout::gray:           break;
       // clang-format on
   }
   return {1, 1, 1, {2, 2}};
+}
+
+/// Where the byte that is none of the three channels lies in a packed_32 pixel.
+constexpr int fourth_offset(int first, int second, int third) {
+  return (0 + 1 + 2 + 3) - first - second - third;
 }
 
 struct Channel {

@@ -18,8 +18,6 @@ inline constexpr int index_threads = 128;
 inline constexpr int reconstruct_threads = 128;
 inline constexpr int convert_threads = 128;
 
-inline constexpr int walk_steps_per_branch = 2;
-
 /// The lengths that a scan may be cut into. They are prime, so that in a stream that repeats (a
 /// flat area) the cuts meet every phase of the repeat, and some guess is soon the right one.
 inline constexpr std::array<uint32_t, 12> piece_bits{

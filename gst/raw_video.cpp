@@ -46,8 +46,10 @@ int chroma_level(Sampling sampling) {
     case Sampling::gray:
       return 0;
     case Sampling::yuv420:
+    case Sampling::yuv411:
       return 1;
     case Sampling::yuv422:
+    case Sampling::yuv440:
       return 2;
     case Sampling::yuv444:
       break;

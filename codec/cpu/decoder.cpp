@@ -1,92 +1,117 @@
 #include <cstring>
 
+#include "codec/cpu/convert.hpp"
 #include "codec/cpu/cpu.hpp"
 #include "codec/cpu/libjpeg.hpp"
-#include "codec/cpu/planes.hpp"
-#include "codec/cpu/rows.hpp"
-#include "codec/formats.hpp"
+#include "codec/failure.hpp"
+#include "cuda/thread/dct.hpp"
 
 namespace gpujpeg::cpu {
 namespace {
 
-void resample_row(const cuda::SamplePlane& plane, const cuda::Resampling& how, int y,
-                  std::span<std::uint8_t> out) {
-  if (how == cuda::Resampling{}) {
-    std::memcpy(out.data(), plane.row(y), out.size());
+void read_rgb(Decompressor& decompressor, const Image& image, J_COLOR_SPACE space) {
+  jpeg_decompress_struct& info = decompressor.info;
+  info.jpeg_color_space = info.num_components == 1 ? JCS_GRAYSCALE : JCS_YCbCr;
+  info.out_color_space = space;
+  decompressor.trap.run([&] {
+    jpeg_start_decompress(&info);
+    for (int y = 0; y < image.height; ++y) {
+      std::uint8_t* row = image.planes[0].data + y * image.planes[0].stride_bytes;
+      jpeg_read_scanlines(&info, &row, 1);
+    }
+  });
+}
+
+void read_planes(Decompressor& decompressor, const syntax::Frame& frame, Planes& planes) {
+  jpeg_decompress_struct& info = decompressor.info;
+  // libjpeg heeds the sampling factors of a lone component in how many rows it gives at once.
+  syntax::Frame grouping = frame;
+  grouping.components[0].factors.height = info.comp_info[0].v_samp_factor;
+  const int mcu_rows = grouping.mcus().height;
+  planes.resize(grouping, mcu_rows);
+  info.raw_data_out = TRUE;
+  decompressor.trap.run([&] {
+    jpeg_start_decompress(&info);
+    for (int mcu_y = 0; mcu_y < mcu_rows; ++mcu_y) {
+      jpeg_read_raw_data(&info, planes.mcu_row(mcu_y), info.max_v_samp_factor * DCTSIZE);
+    }
+  });
+}
+
+// Data left over is a camera's padding or the sign of a decoder that was thrown off, and libjpeg
+// cannot tell which.
+void check_leftovers(const Decompressor& decompressor, const detail::DecodeJob& job) {
+  const jpeg_decompress_struct& info = decompressor.info;
+  const syntax::Bytes rest(info.src->next_input_byte, info.src->bytes_in_buffer);
+  const bool at_marker = info.unread_marker != 0 ||
+                         jpeg_input_complete(const_cast<j_decompress_ptr>(&info)) ||
+                         syntax::find_marker(rest) == 0;
+  if (job.parsed.coding != Coding::sequential || (at_marker && !decompressor.trap.saw_stray_bytes))
     return;
+  if (!salvage(job.jpeg, job.parsed).lost.empty()) {
+    fail(ErrorKind::corrupt, "the JPEG is damaged: its scan holds more blocks than its picture");
   }
-  for (int x = 0; std::uint8_t & sample : out) sample = cuda::resample(plane, how, x++, y);
+}
+
+void transform(const CoefficientPlane& from, const cuda::SamplePlane& to) {
+  for (std::size_t at = 0; const CoefficientPlane::Block& block : from.blocks()) {
+    const cuda::BlockSamples samples = cuda::inverse_dct([&](int row, int column) {
+      return cuda::dequantize(block[row * cuda::block_side + column],
+                              from.quant[cuda::zigzag_index(row, column)]);
+    });
+    const auto x = static_cast<int>(at % from.size().width) * cuda::block_side;
+    auto y = static_cast<int>(at++ / from.size().width) * cuda::block_side;
+    for (const auto& row : samples) std::memcpy(to.row(y++) + x, &row, sizeof row);
+  }
+}
+
+void copy_pixels(const Image& to, const Image& from) {
+  for (int index = 0; index < format_info(to.format).plane_count; ++index) {
+    const PlaneSize size = plane_size(to.format, to.width, to.height, index);
+    for (std::size_t y = 0; y < size.rows; ++y) {
+      std::memcpy(to.planes[index].data + y * to.planes[index].stride_bytes,
+                  from.planes[index].data + y * from.planes[index].stride_bytes, size.row_bytes);
+    }
+  }
 }
 
 class CpuDecoder final : public detail::DecoderBackend {
  public:
   void submit(const detail::DecodeJob& job, CudaStream /*stream*/) override {
     check_reachable(job.image);
+    if (job.previous != nullptr) check_reachable(*job.previous);
   }
 
-  // The decompressor is never finished, since what follows the last MCU does not matter.
   void collect(const detail::DecodeJob& job) override {
-    Decompressor decompressor;
-    decompressor.trap.run([&] {
-      jpeg_mem_src(&decompressor.info, job.jpeg.data(), job.jpeg.size());
-      jpeg_read_header(&decompressor.info, TRUE);
-    });
-    decompressor.info.dct_method = JDCT_ISLOW;
+    if (job.salvage != nullptr) return conceal(job);
 
-    const cuda::Surface surface = surface_of(job.image);
-    if (const auto space = native_rgb_space(job.image)) {
-      return read_rgb(decompressor, surface, *space);
+    // It is never finished, since what follows the last MCU does not matter.
+    Decompressor decompressor;
+    read_headers(decompressor, job.jpeg, job.parsed.frame);
+    decompressor.trap.saw_stray_bytes = false;
+    decompressor.info.dct_method = JDCT_ISLOW;
+    decompressor.info.do_block_smoothing = FALSE;  // The cuda backend has none.
+
+    const auto space = native_rgb_space(job.image);
+    if (space && job.parsed.meaning.model == jfif_color && job.parsed.frame.components.size() < 4) {
+      read_rgb(decompressor, job.image, *space);
+    } else {
+      read_planes(decompressor, job.parsed.frame, planes_);
+      convert_planes(planes_, job);
     }
-    read_planes(decompressor, job.parsed.frame);
-    convert_planes(job, surface);
+    check_leftovers(decompressor, job);
   }
 
  private:
-  static void read_rgb(Decompressor& decompressor, const cuda::Surface& surface,
-                       J_COLOR_SPACE space) {
-    decompressor.info.out_color_space = space;
-    decompressor.trap.run([&] {
-      jpeg_start_decompress(&decompressor.info);
-      for (int y = 0; y < surface.height; ++y) {
-        std::uint8_t* row = surface.channels[0].row(y);
-        jpeg_read_scanlines(&decompressor.info, &row, 1);
-      }
-    });
-  }
-
-  void read_planes(Decompressor& decompressor, const syntax::Frame& frame) {
-    jpeg_decompress_struct& info = decompressor.info;
-    // libjpeg heeds the sampling factors of a lone component in how many rows it gives at once.
-    syntax::Frame grouping = frame;
-    grouping.component_slots[0].blocks_per_mcu.height = info.comp_info[0].v_samp_factor;
-    const int mcu_rows = grouping.mcus().height;
-    planes_.resize(grouping, mcu_rows);
-    info.raw_data_out = TRUE;
-    decompressor.trap.run([&] {
-      jpeg_start_decompress(&info);
-      for (int mcu_y = 0; mcu_y < mcu_rows; ++mcu_y) {
-        jpeg_read_raw_data(&info, planes_.mcu_row(mcu_y), info.max_v_samp_factor * DCTSIZE);
-      }
-    });
-  }
-
-  void convert_planes(const detail::DecodeJob& job, const cuda::Surface& surface) const {
-    const syntax::Frame& frame = job.parsed.frame;
-    const auto traits = cuda::traits_of(surface.layout);
-    PixelRow row(surface.width, traits.chroma.x);
-    for (int y = 0; y < surface.height; ++y) {
-      for (int index = 0; index < traits.channels; ++index) {
-        const std::span out(row.samples(index), row.count(index));
-        if (index < frame.component_count) {
-          const cuda::Subsampling to = traits.subsampling(index);
-          const cuda::Subsampling from = frame.subsampling(frame.components()[index]);
-          resample_row(planes_[index], cuda::Resampling::between(from, to), y / to.y, out);
-        } else {
-          std::ranges::fill(out, cuda::neutral_chroma);
-        }
-      }
-      row.convert(job.color);
-      row.store(surface, y);
+  void conceal(const detail::DecodeJob& job) {
+    planes_.resize(job.parsed.frame, job.parsed.frame.mcus().height);
+    for (int index = 0; const CoefficientPlane& plane : job.salvage->coefficients) {
+      transform(plane, planes_[index++]);
+    }
+    convert_planes(planes_, job);
+    if (job.previous == nullptr) return;
+    for (const Region& region : job.salvage->lost) {
+      copy_pixels(part_of(job.image, region), part_of(*job.previous, region));
     }
   }
 

@@ -48,44 +48,30 @@ class Destination : public jpeg_destination_mgr {
 };
 
 // Set info.in_color_space first.
-void start_frame(jpeg_compress_struct& info, const syntax::Frame& frame, bool raw_planes) {
-  info.image_width = frame.width;
-  info.image_height = frame.height;
+void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, bool raw_planes) {
+  static constexpr jpeg_scan_info scan_for_each[] = {
+      {1, {0}, 0, 63, 0, 0}, {1, {1}, 0, 63, 0, 0}, {1, {2}, 0, 63, 0, 0}};
+  info.image_width = job.image.width;
+  info.image_height = job.image.height;
   jpeg_set_defaults(&info);
-  jpeg_set_colorspace(&info, frame.component_count == 1 ? JCS_GRAYSCALE : JCS_YCbCr);
-  for (int index = 0; const syntax::Component& component : frame.components()) {
+  jpeg_set_colorspace(&info, job.frame.components.size() == 1 ? JCS_GRAYSCALE : JCS_YCbCr);
+  for (int index = 0; const syntax::Component& component : job.frame.components) {
     jpeg_component_info& theirs = info.comp_info[index++];
-    theirs.h_samp_factor = component.blocks_per_mcu.width;
-    theirs.v_samp_factor = component.blocks_per_mcu.height;
-    for (int at = 0; at < cuda::block_size; ++at) {
-      info.quant_tbl_ptrs[theirs.quant_tbl_no]->quantval[at] =
-          component.quant[cuda::zigzag_index(at / 8, at % 8)];
+    theirs.h_samp_factor = component.factors.width;
+    theirs.v_samp_factor = component.factors.height;
+    for (int at = 0; const int step : component.quant) {
+      info.quant_tbl_ptrs[theirs.quant_tbl_no]->quantval[cuda::zigzag_to_natural[at++]] = step;
     }
   }
-  info.restart_interval = frame.restart_interval;
+  if (job.scans.size() > 1) {
+    info.scan_info = scan_for_each;
+    info.num_scans = job.scans.size();
+  }
+  info.restart_interval = job.scans[0].restart_interval;
+  info.optimize_coding = job.optimize_huffman ? TRUE : FALSE;
   info.dct_method = JDCT_ISLOW;
   info.raw_data_in = raw_planes ? TRUE : FALSE;
   jpeg_start_compress(&info, TRUE);
-}
-
-// One row of a component from the one or two rows of pixels that it covers.
-void downsample(const PixelRow& upper, const PixelRow& lower, int channel, cuda::Subsampling box,
-                std::span<std::uint8_t> out) {
-  const std::uint8_t* above = upper.samples(channel);
-  const std::uint8_t* below = lower.samples(channel);
-  const int step = upper.step(channel);
-  if (step == box.x && (box.y == 1 || std::memcmp(above, below, out.size()) == 0)) {
-    std::memcpy(out.data(), above, out.size());
-    return;
-  }
-  for (int x = 0; x < static_cast<int>(out.size()); ++x) {
-    int sum = 0;
-    for (int pixel = x * box.x; pixel < (x + 1) * box.x; ++pixel) {
-      const int at = pixel >> (step - 1);
-      sum += above[at] + (box.y == 2 ? below[at] : 0);
-    }
-    out[x] = cuda::box_average(sum, box, x);
-  }
 }
 
 class CpuEncoder final : public detail::EncoderBackend {
@@ -115,7 +101,7 @@ class CpuEncoder final : public detail::EncoderBackend {
     compressor.info.in_color_space = space;
     compressor.info.input_components = cuda::traits_of(surface.layout).luma_step;
     compressor.trap.run([&] {
-      start_frame(compressor.info, job.frame, false);
+      start_frame(compressor.info, job, false);
       for (int y = 0; y < surface.height; ++y) {
         std::uint8_t* row = surface.channels[0].row(y);
         jpeg_write_scanlines(&compressor.info, &row, 1);
@@ -125,14 +111,14 @@ class CpuEncoder final : public detail::EncoderBackend {
 
   void write_planes(Compressor& compressor, const detail::EncodeJob& job) {
     const cuda::Surface surface = surface_of(job.image);
-    const int chroma_step = cuda::traits_of(surface.layout).chroma.x;
+    const int chroma_step = std::min(cuda::traits_of(surface.layout).chroma.x, 2);
     std::array rows{PixelRow(surface.width, chroma_step), PixelRow(surface.width, chroma_step)};
     strip_.resize(job.frame, 1);
     compressor.info.in_color_space = JCS_YCbCr;
     compressor.info.input_components = 3;
-    compressor.trap.run([&] { start_frame(compressor.info, job.frame, true); });
+    compressor.trap.run([&] { start_frame(compressor.info, job, true); });
 
-    const int mcu_height = job.frame.mcu_blocks().height * cuda::block_side;
+    const int mcu_height = job.frame.mcu_pixels().height;
     for (int top = 0; top < surface.height; top += mcu_height) {
       fill_strip(job, surface, top, rows);
       compressor.trap.run(
@@ -143,23 +129,22 @@ class CpuEncoder final : public detail::EncoderBackend {
   // Below the picture, each component repeats its own last row.
   void fill_strip(const detail::EncodeJob& job, const cuda::Surface& surface, int top,
                   std::array<PixelRow, 2>& rows) {
-    const int group_rows = job.frame.mcu_blocks().height;
+    const int group_rows = job.frame.largest_factors().height;
     const int last_group = (surface.height - 1) / group_rows;
     const std::size_t padded_width = strip_[0].stride_bytes;
     for (int group = 0; group < cuda::block_side; ++group) {
       for (int at = 0; at < group_rows; ++at) {
         const int y = std::min(top + group * group_rows + at, surface.height - 1);
-        rows[at].load(surface, y);
-        rows[at].convert(job.color);
+        rows[at].load(surface, y, job.color);
         rows[at].extend(static_cast<int>(padded_width));
         std::memcpy(strip_[0].row(group * group_rows + at), rows[at].samples(0), padded_width);
       }
-      for (int index = 1; index < job.frame.component_count; ++index) {
+      for (int index = 1; index < job.frame.components.size(); ++index) {
         const cuda::SamplePlane& plane = strip_[index];
         if (top / group_rows + group > last_group) {
           std::memcpy(plane.row(group), plane.row(group - 1), plane.stride_bytes);
         } else {
-          downsample(rows[0], rows[1], index, job.frame.subsampling(job.frame.components()[index]),
+          downsample(rows[0], rows[1], index, job.frame.subsampling(index),
                      {plane.row(group), plane.stride_bytes});
         }
       }

@@ -11,6 +11,17 @@
 
 namespace gpujpeg::cpu {
 
+namespace {
+
+bool lacks_refinement(const jpeg_decompress_struct& info) {
+  if (info.coef_bits == nullptr) return false;
+  return std::any_of(info.coef_bits, info.coef_bits + info.num_components, [](const auto& bits) {
+    return std::ranges::any_of(bits, [](int missing) { return missing != 0; });
+  });
+}
+
+}  // namespace
+
 ErrorTrap::ErrorTrap() : jpeg_error_mgr{} {
   jpeg_std_error(this);
   error_exit = on_error;
@@ -22,25 +33,45 @@ void ErrorTrap::on_error(j_common_ptr info) {
   self.format_message(info, self.message_);
   if (info->is_decompressor != 0) {
     const int next = reinterpret_cast<j_decompress_ptr>(info)->unread_marker;
-    self.past_last_interval_ = next < syntax::marker::rst0 || next > syntax::marker::rst7;
+    self.past_last_interval_ = !syntax::marker::is_restart(next);
   }
   std::longjmp(self.escape_, 1);
 }
 
-// Only the warnings that mean lost picture data count. Stray bytes and a missing EOI do not.
-void ErrorTrap::on_message(j_common_ptr info, int /*level*/) {
-  const int code = info->err->msg_code;
-  if (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC) {
-    on_error(info);
-  }
+// Only the warnings that mean lost picture data count. Stray bytes do not, and a missing EOI only
+// where more scans may have been lost with it.
+void ErrorTrap::on_message(j_common_ptr info, int level) {
+  if (level >= 0 || info->is_decompressor == 0) return;
+  auto& self = static_cast<ErrorTrap&>(*info->err);
+  const int code = self.msg_code;
+  self.saw_stray_bytes |= code == JWRN_EXTRANEOUS_DATA;
+  const bool is_damage =
+      code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC ||
+      code == JWRN_BOGUS_PROGRESSION ||
+      (code == JWRN_JPEG_EOF && lacks_refinement(*reinterpret_cast<j_decompress_ptr>(info)));
+  if (is_damage && !self.tolerates_damage) on_error(info);
 }
 
 void ErrorTrap::throw_error() const {
   if (msg_code == JERR_OUT_OF_MEMORY) fail(ErrorKind::out_of_memory, "libjpeg ran out of memory");
-  if ((msg_code == JWRN_HIT_MARKER || msg_code == JWRN_MUST_RESYNC) && past_last_interval_) {
+  if (msg_code == JWRN_JPEG_EOF ||
+      ((msg_code == JWRN_HIT_MARKER || msg_code == JWRN_MUST_RESYNC) && past_last_interval_)) {
     fail(ErrorKind::truncated, "the JPEG is cut short: its scan ends before its picture does");
   }
   fail(ErrorKind::corrupt, "the JPEG is damaged: ", message_);
+}
+
+void read_headers(Decompressor& decompressor, syntax::Bytes jpeg, const syntax::Frame& frame) {
+  jpeg_decompress_struct& info = decompressor.info;
+  decompressor.trap.run([&] {
+    jpeg_mem_src(&info, jpeg.data(), jpeg.size());
+    jpeg_read_header(&info, TRUE);
+  });
+  if (static_cast<int>(info.image_width) != frame.size.width ||
+      static_cast<int>(info.image_height) != frame.size.height ||
+      info.num_components != frame.components.size()) {
+    fail(ErrorKind::corrupt, "the JPEG is damaged: its headers can be read in two ways");
+  }
 }
 
 std::optional<J_COLOR_SPACE> native_rgb_space(const Image& image) {

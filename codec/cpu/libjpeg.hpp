@@ -8,6 +8,7 @@
 // After <cstdio>, which it needs and does not include.
 #include <jpeglib.h>
 
+#include "codec/syntax/frame.hpp"
 #include "gpujpeg/image.hpp"
 
 namespace gpujpeg::cpu {
@@ -22,6 +23,9 @@ class ErrorTrap : public jpeg_error_mgr {
     if (setjmp(escape_) != 0) throw_error();
     calls();
   }
+
+  bool tolerates_damage = false;  ///< Set this to let libjpeg make up what is missing.
+  bool saw_stray_bytes = false;
 
  private:
   static void on_error(j_common_ptr info);
@@ -49,6 +53,9 @@ struct Session {
 
 using Compressor = Session<jpeg_compress_struct, jpeg_CreateCompress>;
 using Decompressor = Session<jpeg_decompress_struct, jpeg_CreateDecompress>;
+
+/// Fails unless libjpeg finds the same frame.
+void read_headers(Decompressor& decompressor, syntax::Bytes jpeg, const syntax::Frame& frame);
 
 /// libjpeg's name for the image's pixels, if it can convert them itself.
 std::optional<J_COLOR_SPACE> native_rgb_space(const Image& image);

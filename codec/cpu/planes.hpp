@@ -14,16 +14,15 @@ class Planes {
  public:
   /// Makes room for `mcu_rows` rows of whole MCUs.
   void resize(const syntax::Frame& frame, int mcu_rows) {
-    for (int index = 0; const syntax::Component& component : frame.components()) {
-      const syntax::Size blocks = component.blocks_per_mcu;
-      const syntax::Size size = frame.samples(component);
-      const std::size_t stride = frame.mcus().width * blocks.width * cuda::block_side;
-      rows_[index].resize(blocks.height * cuda::block_side);
+    count_ = frame.components.size();
+    for (int index = 0; index < count_; ++index) {
+      const syntax::Size factors = frame.components[index].factors;
+      const syntax::Size size = frame.samples(index);
+      const std::size_t stride = frame.mcus().width * factors.width * cuda::block_side;
+      rows_[index].resize(factors.height * cuda::block_side);
       samples_[index].resize(stride * rows_[index].size() * mcu_rows);
       planes_[index] = {samples_[index].data(), stride, size.width, size.height};
-      ++index;
     }
-    count_ = frame.component_count;
   }
 
   const cuda::SamplePlane& operator[](int component) const { return planes_[component]; }
@@ -40,10 +39,10 @@ class Planes {
 
  private:
   int count_ = 0;
-  std::array<std::vector<std::uint8_t>, 3> samples_;
-  std::array<cuda::SamplePlane, 3> planes_{};
-  std::array<std::vector<std::uint8_t*>, 3> rows_;
-  std::array<std::uint8_t**, 3> components_{};
+  std::array<std::vector<std::uint8_t>, 4> samples_;
+  std::array<cuda::SamplePlane, 4> planes_{};
+  std::array<std::vector<std::uint8_t*>, 4> rows_;
+  std::array<std::uint8_t**, 4> components_{};
 };
 
 }  // namespace gpujpeg::cpu

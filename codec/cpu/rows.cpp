@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cuda/thread/resample.hpp"
+
 // 32-bit multiplies are slow in plain SSE2, so the loader picks a version for this processor.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define GPUJPEG_VECTORIZED __attribute__((target_clones("avx2", "default")))
@@ -51,22 +53,48 @@ GPUJPEG_VECTORIZED void convert_row(const cuda::ColorTransform& color, Samples l
 }  // namespace
 
 PixelRow::PixelRow(int width, int chroma_step) : width_(width), chroma_step_(chroma_step) {
-  for (auto& channel : channels_) channel.assign(cuda::round_up(width, 16), cuda::neutral_chroma);
+  constexpr int widest_mcu = 32;
+  for (auto& channel : channels_)
+    channel.assign(cuda::round_up(width, widest_mcu), cuda::neutral_chroma);
+  std::ranges::fill(channels_[3], 255);
 }
 
-void PixelRow::load(const cuda::Surface& surface, int y) {
+void PixelRow::load(const cuda::Surface& surface, int y, const cuda::ColorTransform& color) {
+  if (surface.layout == cuda::Layout::semiplanar_420_deep) return load_deep(surface, y, color);
   const auto traits = cuda::traits_of(surface.layout);
   for (int index = 0; index < traits.channels; ++index) {
     const cuda::Channel& channel = surface.channels[index];
     const std::uint8_t* from = channel.row(y / traits.subsampling(index).y) + channel.offset_bytes;
-    gather_by_step[traits.step(index) - 1](samples(index), from, count(index));
+    if (traits.subsampling(index).x == step(index)) {
+      gather_by_step[traits.step(index) - 1](samples(index), from, count(index));
+    } else {
+      for (int x = 0; x < count(index); ++x) samples(index)[x] = from[x / 2];
+    }
+  }
+  convert(color);
+}
+
+void PixelRow::load_deep(const cuda::Surface& surface, int y, const cuda::ColorTransform& color) {
+  const auto sample = [](const std::uint8_t* at) { return at[1] << 2 | at[0] >> 6; };
+  const std::uint8_t* luma = surface.channels[0].row(y);
+  const std::uint8_t* chroma = surface.channels[1].row(y / 2);
+  for (int index = 0; index < 3; ++index) {
+    for (int x = 0; x < width_; x += step(index)) {
+      const std::uint8_t* pair = chroma + x / 2 * 4;
+      samples(index)[x / step(index)] = std::clamp(
+          color.apply(index, sample(luma + 2 * x), sample(pair), sample(pair + 2)), 0, 255);
+    }
   }
 }
 
 void PixelRow::store(const cuda::Surface& surface, int y) const {
   const auto traits = cuda::traits_of(surface.layout);
   const cuda::Channel& luma = surface.channels[0];
-  if (surface.layout == cuda::Layout::packed_32) std::memset(luma.row(y), 255, 4 * width_);
+  if (surface.layout == cuda::Layout::packed_32) {
+    const int offset = cuda::fourth_offset(luma.offset_bytes, surface.channels[1].offset_bytes,
+                                           surface.channels[2].offset_bytes);
+    scatter_by_step[3](luma.row(y) + offset, samples(3), width_);
+  }
   for (int index = 0; index < traits.channels; ++index) {
     const cuda::Channel& channel = surface.channels[index];
     std::uint8_t* to = channel.row(y / traits.subsampling(index).y) + channel.offset_bytes;
@@ -87,6 +115,25 @@ void PixelRow::extend(int width) {
   for (int channel = 0; channel < 3; ++channel) {
     std::uint8_t* end = samples(channel) + count(channel);
     std::fill(end, samples(channel) + width / step(channel), end[-1]);
+  }
+}
+
+void downsample(const PixelRow& upper, const PixelRow& lower, int channel, cuda::Subsampling box,
+                std::span<std::uint8_t> out) {
+  const std::uint8_t* above = upper.samples(channel);
+  const std::uint8_t* below = lower.samples(channel);
+  const int step = upper.step(channel);
+  if (step == box.x && (box.y == 1 || std::memcmp(above, below, out.size()) == 0)) {
+    std::memcpy(out.data(), above, out.size());
+    return;
+  }
+  for (int x = 0; x < static_cast<int>(out.size()); ++x) {
+    int sum = 0;
+    for (int pixel = x * box.x; pixel < (x + 1) * box.x; ++pixel) {
+      const int at = pixel >> (step - 1);
+      sum += above[at] + (box.y == 2 ? below[at] : 0);
+    }
+    out[x] = cuda::box_average(sum, box, x);
   }
 }
 

@@ -1,110 +1,168 @@
 #include <algorithm>
+#include <deque>
 
-#include "codec/formats.hpp"
-#include "codec/gpu/entropy.hpp"
+#include "codec/cpu/read_coefficients.hpp"
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
+#include "codec/gpu/scan_decoder.hpp"
 #include "codec/gpu/staging.hpp"
 #include "cuda/decode/convert.hpp"
-#include "cuda/decode/reconstruct.hpp"
 
 namespace gpujpeg::gpu {
 namespace {
 
-// Whether the target's planes are the JPEG's own, so that blocks can go straight into them.
-bool takes_samples_as_they_are(const detail::DecodeJob& job, const cuda::LayoutTraits& traits) {
-  const syntax::Frame& frame = job.parsed.frame;
-  if (job.color.kind != cuda::ColorTransform::Kind::identity) return false;
-  if (traits.channels > frame.component_count) return false;
-  for (int index = 0; index < traits.channels; ++index) {
-    const cuda::Subsampling own = frame.subsampling(frame.components()[index]);
-    if (traits.step(index) != 1 || traits.subsampling(index) != own) return false;
+// Decides where each component's samples go, and what must then be done to them.
+class OutputPlan {
+ public:
+  OutputPlan(const detail::DecodeJob& job, const cuda::Surface& target,
+             Scratch<std::uint8_t>& scratch)
+      : job_(job), target_(target), traits_(cuda::traits_of(target.layout)) {
+    const syntax::Frame& frame = job.parsed.frame;
+    for (int index = 0; index < job.components_wanted(); ++index) {
+      const auto [width, height] = frame.samples(index);
+      planes_.add({nullptr, cuda::round_up<std::size_t>(width, 32), width, height});
+    }
+    if (fits_in_place(0)) in_place_ = fits_in_place(1) && fits_in_place(2) ? 3 : 1;
+    place_planes(scratch);
   }
-  return true;
-}
 
-// All of the task but where its planes are.
-cuda::ReconstructTask describe(const syntax::Frame& frame, const cuda::ScanTask& scan, int wanted) {
-  cuda::ReconstructTask task{};
-  task.component_count = std::min(frame.component_count, wanted);
-  task.mcus_across = frame.mcus().width;
-  for (int index = 0, first_in_mcu = 0; index < task.component_count; ++index) {
-    const syntax::Component& component = frame.components()[index];
-    auto& out = task.components[index];
-    out.plane.width = frame.samples(component).width;
-    out.plane.height = frame.samples(component).height;
-    out.mcu_blocks = {component.blocks_per_mcu.width, component.blocks_per_mcu.height};
-    out.first_in_mcu = first_in_mcu;
-    out.pair = scan.pairs_by_block >> 2 * first_in_mcu & 3;
-    std::ranges::copy(component.quant, out.quant);
-    first_in_mcu += component.blocks_per_mcu.area();
+  std::span<const cuda::SamplePlane> planes() const { return {planes_.begin(), planes_.end()}; }
+
+  void finish(cuda::Stream stream) const {
+    if (in_place_ == traits_.channels) return;
+    cuda::ConvertTask task{};
+    task.fourth = job_.fourth();
+    if (task.fourth == cuda::Fourth::black_after_ycc) {
+      task.from_ycck = color_transform(jfif_color, full_range_rgb);
+    }
+    task.color = job_.color;
+    task.subsamples_last = is_rgb();
+    task.luma_is_in_place = in_place_ > 0;
+    task.target = target_;
+    for (int index = 0; index < planes_.size(); ++index) {
+      const auto to = task.subsamples_last ? cuda::Subsampling{} : traits_.subsampling(index);
+      task.sources[index] = {planes_[index],
+                             cuda::Resampling::between(job_.parsed.frame.subsampling(index), to)};
+    }
+    cuda::launch_convert(task, stream);
   }
-  return task;
-}
+
+ private:
+  bool is_rgb() const { return job_.parsed.meaning.model.is_rgb; }
+
+  // Whether a component's blocks can go straight into the target.
+  bool fits_in_place(int index) const {
+    return job_.color.kind == cuda::ColorTransform::Kind::identity && index < planes_.size() &&
+           traits_.step(index) == 1 &&
+           traits_.subsampling(index) == job_.parsed.frame.subsampling(index);
+  }
+
+  void place_planes(Scratch<std::uint8_t>& scratch) {
+    const auto bytes_of = [](const cuda::SamplePlane& plane) {
+      return plane.stride_bytes * plane.height;
+    };
+    std::size_t bytes = 0;
+    for (const cuda::SamplePlane& plane : planes().subspan(in_place_)) bytes += bytes_of(plane);
+    std::uint8_t* next = scratch.reserve(bytes);
+    for (int index = 0; index < planes_.size(); ++index) {
+      cuda::SamplePlane& plane = planes_[index];
+      if (index < in_place_) {
+        plane.data = target_.channels[index].plane;
+        plane.stride_bytes = target_.channels[index].stride_bytes;
+      } else {
+        plane.data = std::exchange(next, next + bytes_of(plane));
+      }
+    }
+  }
+
+  const detail::DecodeJob& job_;
+  cuda::Surface target_;
+  cuda::LayoutTraits traits_;
+  syntax::UpToFour<cuda::SamplePlane> planes_;
+  int in_place_ = 0;  // That many of the first planes.
+};
 
 class CudaDecoder final : public detail::DecoderBackend {
  public:
   explicit CudaDecoder(const Context& context)
-      : indexer_(context), planes_(context, Sizing::steady), staging_(context), queue_(context) {}
+      : context_(context),
+        coefficients_(context, Sizing::steady),
+        planes_(context, Sizing::steady),
+        staging_(context),
+        queue_(context) {
+    scans_.emplace_back(context);
+  }
 
   void submit(const detail::DecodeJob& job, CudaStream stream) override {
+    if (job.salvage == nullptr && job.parsed.coding != Coding::sequential) {
+      read_on_cpu_ = cpu::read_coefficients(job.jpeg, job.parsed.frame, cpu::OnDamage::fail);
+    }
     queue_.use(stream);
     start(job);
   }
 
   void collect(const detail::DecodeJob& job) override {
-    for (queue_.wait(); indexer_.needs_another_try(); queue_.wait()) start(job);
+    for (queue_.wait(); needs_another_try(); queue_.wait()) start(job);
+    read_on_cpu_ = {};
   }
 
  private:
   void start(const detail::DecodeJob& job) {
     queue_.start([&](cuda::Stream stream) {
       const Image target = staging_.on_device(job.image);
-      make_pixels(job, indexer_.start(job.parsed, stream), surface_of(target), stream);
+      const OutputPlan output(job, surface_of(target), planes_);
+      scans_started_ = 0;
+      if (job.salvage != nullptr) {
+        transform(job.salvage->coefficients, output.planes(), stream);
+      } else if (job.parsed.coding != Coding::sequential) {
+        transform(read_on_cpu_, output.planes(), stream);
+      } else {
+        decode_scans(job.parsed, output.planes(), stream);
+      }
+      output.finish(stream);
+      if (job.previous != nullptr) {
+        for (const Region& region : job.salvage->lost) {
+          copy_pixels(part_of(target, region), part_of(*job.previous, region), stream);
+        }
+      }
       copy_pixels(job.image, target, stream);
     });
   }
 
-  void make_pixels(const detail::DecodeJob& job, const cuda::ScanTask& scan,
-                   const cuda::Surface& target, cuda::Stream stream) {
-    const syntax::Frame& frame = job.parsed.frame;
-    const auto traits = cuda::traits_of(target.layout);
-    cuda::ReconstructTask task = describe(frame, scan, traits.channels);
-    const std::span components(task.components, task.component_count);
-
-    if (takes_samples_as_they_are(job, traits)) {
-      for (const cuda::Channel* channel = target.channels; auto& component : components) {
-        component.plane.data = channel->plane;
-        component.plane.stride_bytes = channel++->stride_bytes;
-      }
-      return cuda::launch_reconstruct(scan, task, stream);
-    }
-
-    place_in_scratch(components);
-    cuda::launch_reconstruct(scan, task, stream);
-    cuda::ConvertTask convert{{}, job.color, target};
-    for (int index = 0; index < task.component_count; ++index) {
-      const cuda::Subsampling own = frame.subsampling(frame.components()[index]);
-      convert.sources[index] = {components[index].plane,
-                                cuda::Resampling::between(own, traits.subsampling(index))};
-    }
-    cuda::launch_convert(convert, stream);
-  }
-
-  void place_in_scratch(std::span<cuda::ReconstructTask::Component> components) {
-    std::size_t bytes = 0;
-    for (auto& component : components) {
-      component.plane.stride_bytes = cuda::round_up(component.plane.width, 32);
-      bytes += component.plane.stride_bytes * component.plane.height;
-    }
-    std::uint8_t* next = planes_.reserve(bytes);
-    for (auto& component : components) {
-      component.plane.data = next;
-      next += component.plane.stride_bytes * component.plane.height;
+  void decode_scans(const syntax::ParsedJpeg& parsed, std::span<const cuda::SamplePlane> planes,
+                    cuda::Stream stream) {
+    for (const syntax::Scan& scan : parsed.scans) {
+      if (scans_started_ == scans_.size()) scans_.emplace_back(context_);
+      scans_[scans_started_++].start(parsed.frame, scan, planes, stream);
     }
   }
 
-  ScanIndexer indexer_;
+  void transform(const Coefficients& from, std::span<const cuda::SamplePlane> planes,
+                 cuda::Stream stream) {
+    std::size_t blocks = 0;
+    for (const CoefficientPlane& plane : from) blocks = std::max(blocks, plane.blocks().size());
+    std::int16_t* const on_device = coefficients_.reserve(blocks * cuda::block_size);
+    for (std::size_t index = 0; index < planes.size(); ++index) {
+      cuda::copy_async(on_device, from[index].blocks().data(), from[index].blocks().size_bytes(),
+                       stream);
+      cuda::TransformTask task{on_device, planes[index], {}};
+      std::ranges::copy(from[index].quant, task.quant);
+      cuda::launch_transform(task, stream);
+    }
+  }
+
+  bool needs_another_try() {
+    bool any = false;
+    for (std::size_t index = 0; index < scans_started_; ++index)
+      any |= scans_[index].needs_another_try();
+    return any;
+  }
+
+  Context context_;
+  std::deque<ScanDecoder> scans_;
+  std::size_t scans_started_ = 0;
+  Coefficients read_on_cpu_;
+  Scratch<std::int16_t> coefficients_;
   Scratch<std::uint8_t> planes_;
   Staging staging_;
   Queue queue_;

@@ -16,7 +16,7 @@ class CudaDevice final : public DeviceBackend {
     // Here, so that a GPU that cannot run them is refused while there is still a choice of backend.
     cuda::preload_encode_kernel();
     cuda::preload_scan_kernels();
-    cuda::preload_reconstruct_kernel();
+    cuda::preload_reconstruct_kernels();
     cuda::preload_convert_kernel();
   }
 

@@ -2,7 +2,7 @@
 
 #include "codec/buffer_pool.hpp"
 #include "codec/failure.hpp"
-#include "codec/formats.hpp"
+#include "codec/gpu/code_book.hpp"
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
 #include "codec/gpu/staging.hpp"
@@ -13,112 +13,168 @@
 namespace gpujpeg::gpu {
 namespace {
 
-// All of the task that does not point to memory.
-cuda::EncodeTask describe(const detail::EncodeJob& job) {
-  const syntax::Frame& frame = job.frame;
+constexpr std::size_t eoi_bytes = 2;
+
+// All of the task that does not point to memory. Luma by itself is coded as a grey picture is.
+cuda::EncodeTask describe(const detail::EncodeJob& job, const syntax::Scan& scan) {
+  const bool is_luma_alone = scan.members.size() == 1 && scan.members[0].component == 0;
+  const syntax::Size luma_blocks = is_luma_alone ? syntax::Size{1, 1} : job.frame.largest_factors();
   cuda::EncodeTask task{};
   task.color = job.color;
-  task.components = frame.component_count;
-  task.luma_blocks = {frame.mcu_blocks().width, frame.mcu_blocks().height};
-  task.mcus_across = frame.mcus().width;
-  task.mcu_count = frame.mcus().area();
-  task.interval_mcus = frame.restart_interval != 0 ? frame.restart_interval : task.mcu_count;
-  for (int table = 0; table < std::min(frame.component_count, 2); ++table) {
-    std::ranges::transform(frame.components()[table].quant, task.quantizers[table],
+  task.components = is_luma_alone ? 1 : 3;
+  task.luma_blocks = {luma_blocks.width, luma_blocks.height};
+  task.only_component = scan.members[0].component;
+  task.mcus_across = scan.mcus.width;
+  task.mcu_count = scan.mcus.area();
+  task.interval_mcus = scan.interval_mcus();
+  for (int table = 0; table <= syntax::table_of(task.components - 1); ++table) {
+    std::ranges::transform(job.frame.components[table].quant, task.quantizers[table],
                            cuda::quantizer_for);
   }
   return task;
 }
 
-cuda::CodeTable standard_codes(syntax::TableFor use) {
-  return cuda::CodeTable::from(syntax::standard_dc_table(use), syntax::standard_ac_table(use));
-}
-
+// An ordinary frame is one launch, made by submit(). Further scans and fitted tables each need an
+// earlier launch's result, so collect() makes theirs.
 class CudaEncoder final : public detail::EncoderBackend {
  public:
   explicit CudaEncoder(const Context& context)
       : staging_(context),
-        codes_(context, Sizing::steady),
+        codes_(context),
         mailboxes_(context),
         scan_bytes_(context),
         pool_([context](std::size_t bytes) {
           return context.allocate(cuda::MemoryKind::pinned, bytes);
         }),
-        queue_(context) {
-    const std::array codes{standard_codes(syntax::TableFor::luma),
-                           standard_codes(syntax::TableFor::chroma)};
-    queue_.run([&](cuda::Stream stream) {
-      cuda::copy_async(codes_.reserve(codes.size()), codes.data(), sizeof codes, stream);
-    });
-  }
+        queue_(context) {}
 
   void prepare(const detail::EncodeJob& job) override {
     queue_.use(nullptr);
     queue_.run([&](cuda::Stream stream) {
       staging_.on_device(job.image);
-      mailboxes_.next(cuda::mailbox_cells(describe(job)), stream);
+      codes_.standard(stream);
+      mailboxes_.next(cuda::mailbox_cells(describe(job, job.scans[0])), stream);
     });
     // Two, since the next frame is usually made before the last is released.
-    const Buffer first = pool_.acquire(expected_bytes(job.frame));
-    const Buffer second = pool_.acquire(expected_bytes(job.frame));
+    const Buffer first = pool_.acquire(expected_bytes(job));
+    const Buffer second = pool_.acquire(expected_bytes(job));
   }
 
   void submit(const detail::EncodeJob& job, CudaStream stream) override {
-    syntax::write_headers(job.frame, headers_);
+    output_ = {};
+    output_ = pool_.acquire(expected_bytes(job));
+    size_ = 0;
     queue_.use(stream);
     queue_.start([&](cuda::Stream chosen) {
       const Image source = staging_.on_device(job.image);
       copy_pixels(source, job.image, chosen);
-      task_ = describe(job);
-      task_.source = surface_of(source);
-      launch(expected_bytes(job.frame), chosen);
+      source_ = surface_of(source);
+      start_scan(job, job.scans[0], chosen);
     });
   }
 
-  Buffer collect(const detail::EncodeJob& /*job*/) override {
+  Buffer collect(const detail::EncodeJob& job) override {
     queue_.wait();
+    finish_scan(job, job.scans[0]);
+    for (int index = 1; index < job.scans.size(); ++index) {
+      size_ -= eoi_bytes;
+      queue_.run([&](cuda::Stream stream) { start_scan(job, job.scans[index], stream); });
+      finish_scan(job, job.scans[index]);
+    }
+    recent_bytes_ = std::max(size_, recent_bytes_ - recent_bytes_ / 64);
+    return std::exchange(output_, {}).first(size_);
+  }
+
+ private:
+  // Room for the worst case would take six times the picture in pinned memory. A scan that
+  // outgrows this guess is encoded twice instead.
+  std::size_t expected_bytes(const detail::EncodeJob& job) const {
+    constexpr std::size_t bytes_per_block = 16;
+    constexpr std::size_t header_bytes = 1024;
+    std::size_t bytes = header_bytes;
+    for (const syntax::Scan& scan : job.scans) bytes += scan.block_count() * bytes_per_block;
+    return std::max(bytes, recent_bytes_ + recent_bytes_ / 8);
+  }
+
+  void start_scan(const detail::EncodeJob& job, const syntax::Scan& scan, cuda::Stream stream) {
+    task_ = describe(job, scan);
+    task_.source = source_;
+    if (job.optimize_huffman) {
+      task_.counts = codes_.start_counting(stream);
+      launch(stream);
+      codes_.fetch_counts(stream);
+    } else {
+      task_.codes = codes_.standard(stream);
+      write_headers(job, scan);
+      write_scan(stream);
+    }
+  }
+
+  void finish_scan(const detail::EncodeJob& job, const syntax::Scan& scan) {
+    if (job.optimize_huffman) {
+      queue_.run([&](cuda::Stream stream) {
+        syntax::Scan fitted = scan;
+        task_.counts = nullptr;
+        task_.codes = codes_.fit(fitted, stream);
+        write_headers(job, fitted);
+        write_scan(stream);
+      });
+    }
     if (*scan_bytes_ > task_.capacity_bytes) {
-      queue_.run([&](cuda::Stream stream) { launch(headers_.size() + *scan_bytes_, stream); });
+      make_room(*scan_bytes_);
+      queue_.run([&](cuda::Stream stream) { write_scan(stream); });
     }
     if (*scan_bytes_ > task_.capacity_bytes) {
       fail(ErrorKind::invalid_argument, "the picture changed while it was being encoded");
     }
-    const std::size_t size = headers_.size() + *scan_bytes_;
-    recent_bytes_ = std::max(size, recent_bytes_ - recent_bytes_ / 64);
-    return std::exchange(output_, {}).first(size);
+    size_ += *scan_bytes_;
   }
 
- private:
-  // Room for the worst case would take six times the picture in pinned memory. A frame that
-  // outgrows this guess is encoded twice instead.
-  std::size_t expected_bytes(const syntax::Frame& frame) const {
-    constexpr std::size_t bytes_per_block = 16;
-    constexpr std::size_t header_bytes = 1024;
-    return std::max(header_bytes + frame.mcus().area() * frame.blocks_per_mcu() * bytes_per_block,
-                    recent_bytes_ + recent_bytes_ / 8);
+  void write_headers(const detail::EncodeJob& job, const syntax::Scan& scan) {
+    const int first_component = scan.members[0].component;
+    headers_.clear();
+    if (first_component == 0) syntax::write_frame_headers(job.frame, headers_);
+    const bool reuses_cb_tables = first_component == 2 && !job.optimize_huffman;
+    if (!reuses_cb_tables) syntax::write_huffman_tables(scan, headers_);
+    syntax::write_scan_header(job.frame, scan, headers_);
+    make_room(headers_.size());
+    std::ranges::copy(headers_, output_.data() + size_);
+    size_ += headers_.size();
+  }
+
+  void make_room(std::size_t more_bytes) {
+    if (size_ + more_bytes <= output_.size()) return;
+    const Buffer written = std::exchange(output_, pool_.acquire(size_ + more_bytes)).first(size_);
+    std::ranges::copy(written.bytes(), output_.data());
   }
 
   // The kernel writes straight into the buffer that the caller will get.
-  void launch(std::size_t bytes, cuda::Stream stream) {
-    output_ = pool_.acquire(bytes);
-    task_.scan = std::ranges::copy(headers_, output_.data()).out;
-    task_.capacity_bytes = output_.size() - headers_.size();
+  void write_scan(cuda::Stream stream) {
+    task_.scan = output_.data() + size_;
+    task_.capacity_bytes = output_.size() - size_;
     task_.scan_bytes = scan_bytes_.get();
-    task_.codes = codes_.reserve(2);
+    launch(stream);
+  }
+
+  void launch(cuda::Stream stream) {
     task_.mailboxes = mailboxes_.next(cuda::mailbox_cells(task_), stream);
     cuda::launch_encode(task_, stream);
   }
 
   Staging staging_;
-  Scratch<cuda::CodeTable> codes_;
+  CodeBook codes_;
   MailboxStore mailboxes_;
   Pinned<std::uint64_t> scan_bytes_;
   BufferPool pool_;
   std::size_t recent_bytes_ = 0;  // The largest frame of late.
 
-  std::vector<std::uint8_t> headers_;
+  // Of the frame in flight.
+  cuda::Surface source_{};
   cuda::EncodeTask task_{};
+  std::vector<std::uint8_t> headers_;
   Buffer output_;
+  std::size_t size_ = 0;
+
   Queue queue_;
 };
 

@@ -12,64 +12,115 @@
 
 namespace gpujpeg::syntax {
 
+using Bytes = std::span<const std::uint8_t>;
+
+/// A list of up to four, which needs no allocation. JPEG has at most that many components.
+template <typename Item>
+class UpToFour {
+ public:
+  static constexpr int capacity = 4;
+
+  int size() const { return size_; }
+  Item& add(const Item& item = {}) { return items_[size_++] = item; }
+
+  Item& operator[](int index) { return items_[index]; }
+  const Item& operator[](int index) const { return items_[index]; }
+  Item* begin() { return items_.data(); }
+  Item* end() { return begin() + size_; }
+  const Item* begin() const { return items_.data(); }
+  const Item* end() const { return begin() + size_; }
+
+ private:
+  std::array<Item, capacity> items_{};
+  int size_ = 0;
+};
+
 struct Size {
   int width;
   int height;
 
   std::size_t area() const { return static_cast<std::size_t>(width) * height; }
+
+  /// How many cells of this size it takes to cover it.
+  Size divided_by(int cell_width, int cell_height) const {
+    return {cuda::divide_rounding_up(width, cell_width),
+            cuda::divide_rounding_up(height, cell_height)};
+  }
 };
 
 struct Component {
   int id = 0;
-  Size blocks_per_mcu{1, 1};  ///< The sampling factors.
+  Size factors{1, 1};  ///< Its sampling factors.
   QuantTable quant{};
-  HuffmanSpec dc{};
-  HuffmanSpec ac{};
 };
 
-/// A sequential frame with one interleaved scan.
 struct Frame {
-  int width = 0;
-  int height = 0;
-  int component_count = 0;
-  std::array<Component, 3> component_slots{};
-  int restart_interval = 0;  ///< In MCUs; 0 for none.
+  Size size{0, 0};
+  UpToFour<Component> components{};
 
-  std::span<const Component> components() const {
-    return std::span(component_slots).first(component_count);
-  }
-
-  /// The largest sampling factors.
-  Size mcu_blocks() const {
+  Size largest_factors() const {
     Size largest{1, 1};
-    for (const Component& component : components()) {
-      largest.width = std::max(largest.width, component.blocks_per_mcu.width);
-      largest.height = std::max(largest.height, component.blocks_per_mcu.height);
+    for (const Component& component : components) {
+      largest.width = std::max(largest.width, component.factors.width);
+      largest.height = std::max(largest.height, component.factors.height);
     }
     return largest;
   }
 
+  /// Of an interleaved scan.
+  Size mcu_pixels() const {
+    return {largest_factors().width * cuda::block_side,
+            largest_factors().height * cuda::block_side};
+  }
+  Size mcus() const { return size.divided_by(mcu_pixels().width, mcu_pixels().height); }
+
+  cuda::Subsampling subsampling(int component) const {
+    const Size own = components[component].factors;
+    return {largest_factors().width / own.width, largest_factors().height / own.height};
+  }
+
+  Size samples(int component) const {
+    return size.divided_by(subsampling(component).x, subsampling(component).y);
+  }
+
+  /// Without the blocks that only fill out an MCU.
+  Size blocks(int component) const {
+    return samples(component).divided_by(cuda::block_side, cuda::block_side);
+  }
+};
+
+/// A sequential, Huffman-coded scan.
+struct Scan {
+  struct Member {
+    int component = 0;  ///< Its place in the frame.
+    HuffmanSpec dc{};
+    HuffmanSpec ac{};
+    Size mcu_blocks{1, 1};
+  };
+
+  UpToFour<Member> members{};
+  int restart_interval = 0;  ///< In MCUs; 0 for none.
+  Size mcus{0, 0};
+  Bytes data{};  ///< From its first byte. It may go on past the scan's end.
+
+  /// Sets the sizes that follow from the members. A lone component's MCU is one block.
+  void lay_out(const Frame& frame) {
+    const bool alone = members.size() == 1;
+    mcus = alone ? frame.blocks(members[0].component) : frame.mcus();
+    for (Member& member : members) {
+      member.mcu_blocks = alone ? Size{1, 1} : frame.components[member.component].factors;
+    }
+  }
+
   int blocks_per_mcu() const {
     std::size_t blocks = 0;
-    for (const Component& component : components()) blocks += component.blocks_per_mcu.area();
+    for (const Member& member : members) blocks += member.mcu_blocks.area();
     return static_cast<int>(blocks);
   }
 
-  Size mcus() const {
-    const Size blocks = mcu_blocks();
-    return {cuda::divide_rounding_up(width, blocks.width * cuda::block_side),
-            cuda::divide_rounding_up(height, blocks.height * cuda::block_side)};
-  }
-
-  cuda::Subsampling subsampling(const Component& component) const {
-    const Size largest = mcu_blocks();
-    return {largest.width / component.blocks_per_mcu.width,
-            largest.height / component.blocks_per_mcu.height};
-  }
-
-  Size samples(const Component& component) const {
-    const cuda::Subsampling by = subsampling(component);
-    return {cuda::divide_rounding_up(width, by.x), cuda::divide_rounding_up(height, by.y)};
+  std::size_t block_count() const { return mcus.area() * blocks_per_mcu(); }
+  std::size_t interval_mcus() const {
+    return restart_interval != 0 ? restart_interval : mcus.area();
   }
 };
 

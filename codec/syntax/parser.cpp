@@ -1,14 +1,12 @@
 #include "codec/syntax/parser.hpp"
 
-#include <optional>
+#include <bitset>
 
 #include "codec/failure.hpp"
 #include "codec/syntax/markers.hpp"
 
 namespace gpujpeg::syntax {
 namespace {
-
-using namespace std::string_view_literals;
 
 constexpr int table_slots = 4;
 constexpr int max_blocks_per_mcu = 10;
@@ -26,12 +24,10 @@ template <typename... Parts>
   fail(ErrorKind::unsupported, parts..., " is not supported");
 }
 
-// The coding process that a marker announces, if it is not sequential Huffman coding.
+// The coding process that a marker announces, if it is one that is refused.
 const char* other_process(std::uint8_t code) {
   switch (code) {
     // clang-format off
-    case 0xC2:                                   return "progressive JPEG";
-    case 0xC9: case 0xCA:                        return "arithmetic-coded JPEG";
     case 0xC3: case 0xCB:                        return "lossless JPEG";
     case 0xC5: case 0xC6: case 0xC7:
     case 0xCD: case 0xCE: case 0xCF: case 0xDE:  return "hierarchical JPEG";
@@ -71,76 +67,86 @@ class Parser {
     }
   }
 
-  ParsedJpeg parse() {
-    Segment segment = reader_.next();
-    for (; segment.marker() != marker::sos; segment = reader_.next()) read(segment);
-    read_scan_header(segment);
-    if (is_rgb()) unsupported("a JPEG with RGB components");
-    return {frame_, reader_.rest()};
+  ParsedJpeg parse(Reach reach) {
+    read_to_scan();
+    parsed_.meaning = hints_.decide(parsed_.frame);
+    try {
+      while (reach == Reach::all_scans && parsed_.coding == Coding::sequential &&
+             static_cast<int>(scanned_.count()) < parsed_.frame.components.size()) {
+        parsed_.scans[parsed_.scans.size() - 1].data = reader_.skip_scan();
+        read_to_scan();
+      }
+    } catch (const Error& error) {
+      parsed_.later_fault = error;
+    }
+    return parsed_;
   }
 
  private:
+  void read_to_scan() {
+    Segment segment = reader_.next();
+    for (; segment.marker() != marker::sos; segment = reader_.next()) read(segment);
+    read_scan_header(segment);
+  }
+
   void read(Segment& segment) {
     switch (segment.marker()) {
       case marker::sof0:
       case marker::sof1:
-        return read_frame_header(segment);
+        return read_frame_header(segment, Coding::sequential);
+      case marker::sof2:
+        return read_frame_header(segment, Coding::progressive);
+      case marker::sof9:
+      case marker::sof10:
+        return read_frame_header(segment, Coding::arithmetic);
       case marker::dqt:
         return read_quant_tables(segment);
       case marker::dht:
         return read_huffman_tables(segment);
       case marker::dri:
-        frame_.restart_interval = segment.word();
+        restart_interval_ = segment.word();
         return segment.expect_end();
-      case marker::app0:
-        has_jfif_ |= segment.starts_with("JFIF\0"sv) && segment.bytes_left() >= 14;
-        return;
-      case marker::app14:
-        if (segment.starts_with("Adobe") && segment.bytes_left() >= 12) {
-          adobe_transform_ = segment.bytes(12).back();
-        }
-        return;
       case marker::soi:
         corrupt("has a second SOI marker within its headers");
       case marker::eoi:
-        corrupt("ends without a scan");
+        fail(ErrorKind::truncated, "the JPEG ends before it has a scan for each component");
       default:
-        if (const char* process = other_process(segment.marker())) unsupported(process);
+        hints_.read(segment);
+        if (const char* process = other_process(segment.marker())) {
+          if (parsed_.scans.size() > 0) corrupt("has two frame headers");
+          unsupported(process);
+        }
     }
   }
 
-  void read_frame_header(Segment& segment) {
-    if (frame_.component_count != 0) corrupt("has two frame headers");
+  void read_frame_header(Segment& segment, Coding coding) {
+    Frame& frame = parsed_.frame;
+    if (frame.components.size() != 0) corrupt("has two frame headers");
+    parsed_.coding = coding;
     if (const int precision = segment.byte(); precision != 8) unsupported(precision, "-bit JPEG");
-    frame_.height = segment.word();
-    frame_.width = segment.word();
+    frame.size.height = segment.word();
+    frame.size.width = segment.word();
     const int count = segment.byte();
-    if (frame_.width == 0 || count == 0) corrupt("has an empty frame");
-    if (frame_.height == 0) unsupported("a JPEG that gives its height in a DNL marker");
-    if (count != 1 && count != 3) unsupported("a JPEG with ", count, " components");
+    if (frame.size.width == 0 || count == 0) corrupt("has an empty frame");
+    if (frame.size.height == 0) unsupported("a JPEG that gives its height in a DNL marker");
+    if (count == 2 || count > 4) unsupported("a JPEG with ", count, " components");
 
-    frame_.component_count = count;
     for (int index = 0; index < count; ++index) {
-      Component& component = frame_.component_slots[index];
-      component.id = segment.byte();
+      Component& component = frame.components.add({.id = segment.byte()});
       const auto [across, down] = segment.nibbles();
       if (std::min(across, down) < 1 || std::max(across, down) > 4) {
         corrupt("has the sampling factors ", across, "x", down);
       }
       // The factors of a lone component mean nothing (T.81 A.2.2).
-      if (count > 1) component.blocks_per_mcu = {across, down};
+      if (count > 1) component.factors = {across, down};
       quant_ids_[index] = segment.byte();
     }
     segment.expect_end();
-    check_sampling();
-  }
 
-  void check_sampling() const {
-    if (frame_.blocks_per_mcu() > max_blocks_per_mcu) corrupt("has more than 10 blocks in an MCU");
-    const Size largest = frame_.mcu_blocks();
-    for (const Component& component : frame_.components()) {
-      const Size own = component.blocks_per_mcu;
-      if (largest.width % own.width != 0 || largest.height % own.height != 0) {
+    const Size largest = frame.largest_factors();
+    for (const Component& component : frame.components) {
+      if (largest.width % component.factors.width + largest.height % component.factors.height !=
+          0) {
         unsupported("a JPEG with fractional subsampling");
       }
     }
@@ -167,43 +173,50 @@ class Parser {
   }
 
   void read_scan_header(Segment& segment) {
-    if (frame_.component_count == 0) corrupt("has a scan before its frame header");
+    Frame& frame = parsed_.frame;
+    if (frame.components.size() == 0) corrupt("has a scan before its frame header");
     const int count = segment.byte();
-    if (count == 0 || count > frame_.component_count)
-      corrupt("has a scan of ", count, " components");
-    if (count < frame_.component_count) unsupported("a JPEG with more than one scan");
-    for (int index = 0; index < count; ++index) {
-      Component& component = frame_.component_slots[index];
-      if (segment.byte() != component.id)
-        corrupt("has a scan whose components are not the frame's");
+    if (count == 0) corrupt("has a scan of no components");
+    Scan scan{.restart_interval = restart_interval_, .data = reader_.rest()};
+    for (int left = count; left > 0; --left) {
+      const int index = take_component(segment.byte());
+      Scan::Member& member = scan.members.add({.component = index});
       const auto [dc_id, ac_id] = segment.nibbles();
-      component.quant = defined_table(quant_, quant_ids_[index], "quantisation");
-      component.dc = checked_code(defined_table(dc_, dc_id, "DC Huffman"), 15);
-      component.ac = checked_code(defined_table(ac_, ac_id, "AC Huffman"), 255);
+      frame.components[index].quant = defined_table(quant_, quant_ids_[index], "quantisation");
+      if (parsed_.coding != Coding::sequential) continue;
+      member.dc = checked_code(defined_table(dc_, dc_id, "DC Huffman"), 15);
+      member.ac = checked_code(defined_table(ac_, ac_id, "AC Huffman"), 255);
     }
     segment.bytes(3);  // They matter to progressive scans only, and some cameras leave them zero.
     segment.expect_end();
+    scan.lay_out(frame);
+    if (scan.blocks_per_mcu() > max_blocks_per_mcu) corrupt("has more than 10 blocks in an MCU");
+    parsed_.scans.add(scan);
   }
 
-  // libjpeg's order of evidence: JFIF, then Adobe, then the component ids.
-  bool is_rgb() const {
-    if (frame_.component_count != 3 || has_jfif_) return false;
-    if (adobe_transform_) return adobe_transform_ == 0;
-    return std::ranges::equal(frame_.components(), "RGB"sv, {}, &Component::id);
+  // Some writers give all components one id, so this takes the first that has had no scan.
+  int take_component(int id) {
+    for (int index = 0; index < parsed_.frame.components.size(); ++index) {
+      if (parsed_.frame.components[index].id != id || scanned_[index]) continue;
+      scanned_.set(index);
+      return index;
+    }
+    corrupt("has a scan whose components are not the frame's");
   }
 
   SegmentReader reader_;
-  Frame frame_;
-  std::array<int, 3> quant_ids_{};
+  ParsedJpeg parsed_;
+  ColorHints hints_;
+  std::array<int, 4> quant_ids_{};
+  std::bitset<4> scanned_;
   TableSlots<QuantTable> quant_;
   TableSlots<HuffmanSpec> dc_;
   TableSlots<HuffmanSpec> ac_;
-  bool has_jfif_ = false;
-  std::optional<int> adobe_transform_;
+  int restart_interval_ = 0;
 };
 
 }  // namespace
 
-ParsedJpeg parse(Bytes jpeg) { return Parser(jpeg).parse(); }
+ParsedJpeg parse(Bytes jpeg, Reach reach) { return Parser(jpeg).parse(reach); }
 
 }  // namespace gpujpeg::syntax

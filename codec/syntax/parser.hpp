@@ -1,17 +1,27 @@
-// Reads a JPEG's headers. It never looks at entropy-coded data.
+// Reads a JPEG's headers.
 #pragma once
 
-#include "codec/syntax/frame.hpp"
-#include "codec/syntax/segments.hpp"
+#include <optional>
+
+#include "codec/syntax/color_hints.hpp"
+#include "gpujpeg/decoder.hpp"
 
 namespace gpujpeg::syntax {
 
 struct ParsedJpeg {
   Frame frame;
-  Bytes scan;  ///< From the first entropy-coded byte to the end of the data.
+  ComponentMeaning meaning;
+  Coding coding = Coding::sequential;
+
+  /// Unless the coding is sequential, there is just the first, without its tables.
+  UpToFour<Scan> scans;
+  std::optional<Error> later_fault;  ///< What kept a scan after the first from being found.
 };
 
-/// Fails with ErrorKind::corrupt, truncated or unsupported.
-ParsedJpeg parse(Bytes jpeg);
+enum class Reach { first_scan, all_scans };
+
+/// Fails with ErrorKind::corrupt, truncated or unsupported. Entropy-coded data is looked at only
+/// to find a later scan.
+ParsedJpeg parse(Bytes jpeg, Reach reach);
 
 }  // namespace gpujpeg::syntax

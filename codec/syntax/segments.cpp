@@ -20,6 +20,16 @@ bool stands_alone(std::uint8_t code) {
 
 }  // namespace
 
+std::size_t find_marker(Bytes bytes) {
+  for (std::size_t at = 0; at + 1 < bytes.size(); ++at) {
+    const void* found = std::memchr(&bytes[at], 0xFF, bytes.size() - at - 1);
+    if (found == nullptr) break;
+    at = static_cast<const std::uint8_t*>(found) - bytes.data();
+    if (bytes[at + 1] != 0 && bytes[at + 1] != 0xFF) return at;
+  }
+  return bytes.size();
+}
+
 bool Segment::starts_with(std::string_view text) const {
   return fields_.size() >= text.size() &&
          std::memcmp(fields_.data(), text.data(), text.size()) == 0;
@@ -61,11 +71,16 @@ Segment SegmentReader::next() {
   return {code, take(length - 2)};
 }
 
-std::uint8_t SegmentReader::next_marker() {
-  const auto found = std::ranges::adjacent_find(
-      rest_, [](int first, int second) { return first == 0xFF && second != 0 && second != 0xFF; });
-  return take(found - rest_.begin() + 2).back();
+Bytes SegmentReader::skip_scan() {
+  const Bytes start = rest_;
+  for (take(find_marker(rest_)); !rest_.empty() && marker::is_restart(rest_[1]);
+       take(find_marker(rest_))) {
+    take(2);
+  }
+  return start.first(start.size() - rest_.size() + (rest_.empty() ? 0 : 2));
 }
+
+std::uint8_t SegmentReader::next_marker() { return take(find_marker(rest_) + 2).back(); }
 
 Bytes SegmentReader::take(std::size_t count) {
   if (count > rest_.size()) fail(ErrorKind::truncated, "the JPEG ends within its headers");

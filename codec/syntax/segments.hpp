@@ -6,9 +6,12 @@
 #include <span>
 #include <string_view>
 
+#include "codec/syntax/frame.hpp"
+
 namespace gpujpeg::syntax {
 
-using Bytes = std::span<const std::uint8_t>;
+/// The offset of the first marker's 0xFF, past any fill bytes; or the size, if there is none.
+std::size_t find_marker(Bytes bytes);
 
 /// The fields of one segment. Reading past its end fails with ErrorKind::corrupt.
 class Segment {
@@ -44,6 +47,9 @@ class SegmentReader {
 
   /// Skips stray bytes before the marker. Fails with ErrorKind::truncated at the end of the data.
   Segment next();
+
+  /// Goes past a scan's data, and returns it with the marker that ends it.
+  Bytes skip_scan();
 
   /// What follows the last segment read.
   Bytes rest() const { return rest_; }

@@ -21,4 +21,7 @@ QuantTable standard_quant_table(TableFor use, int quality);
 const HuffmanSpec& standard_dc_table(TableFor use);
 const HuffmanSpec& standard_ac_table(TableFor use);
 
+/// The shortest code for symbols that occur this often (Annex K.2), with libjpeg's tie-breaks.
+HuffmanSpec optimal_table(const std::array<std::uint32_t, 256>& counts);
+
 }  // namespace gpujpeg::syntax

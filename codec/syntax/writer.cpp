@@ -34,8 +34,6 @@ class SegmentWriter {
   std::size_t length_offset_;
 };
 
-int table_of(int component) { return std::min(component, 1); }
-
 void write_jfif(std::vector<std::uint8_t>& out) {
   SegmentWriter segment(out, marker::app0);
   segment.bytes({'J', 'F', 'I', 'F', 0});
@@ -53,11 +51,11 @@ void write_quant_table(int id, const QuantTable& table, std::vector<std::uint8_t
 void write_frame_header(const Frame& frame, std::vector<std::uint8_t>& out) {
   SegmentWriter segment(out, marker::sof0);
   segment.bytes({8});
-  segment.word(frame.height);
-  segment.word(frame.width);
-  segment.bytes({frame.component_count});
-  for (int index = 0; const Component& component : frame.components()) {
-    const Size factors = component.blocks_per_mcu;
+  segment.word(frame.size.height);
+  segment.word(frame.size.width);
+  segment.bytes({frame.components.size()});
+  for (int index = 0; const Component& component : frame.components) {
+    const Size factors = component.factors;
     segment.bytes({component.id, factors.width << 4 | factors.height, table_of(index++)});
   }
 }
@@ -70,29 +68,37 @@ void write_huffman_table(int class_and_id, const HuffmanSpec& spec,
   segment.range(std::span(spec.symbols).first(spec.symbol_count()));
 }
 
-void write_scan_header(const Frame& frame, std::vector<std::uint8_t>& out) {
-  SegmentWriter segment(out, marker::sos);
-  segment.bytes({frame.component_count});
-  for (int index = 0; const Component& component : frame.components()) {
-    segment.bytes({component.id, table_of(index++) * 0x11});
-  }
-  segment.bytes({0, 63, 0});  // All coefficients, at full precision.
-}
-
 }  // namespace
 
-void write_headers(const Frame& frame, std::vector<std::uint8_t>& out) {
-  const int tables = std::min(frame.component_count, 2);
-  out.assign({0xFF, marker::soi});
+void write_frame_headers(const Frame& frame, std::vector<std::uint8_t>& out) {
+  out.insert(out.end(), {0xFF, marker::soi});
   write_jfif(out);
-  for (int id = 0; id < tables; ++id) write_quant_table(id, frame.components()[id].quant, out);
-  write_frame_header(frame, out);
-  for (int id = 0; id < tables; ++id) {
-    write_huffman_table(0x00 | id, frame.components()[id].dc, out);
-    write_huffman_table(0x10 | id, frame.components()[id].ac, out);
+  for (int id = 0; id <= table_of(frame.components.size() - 1); ++id) {
+    write_quant_table(id, frame.components[id].quant, out);
   }
-  if (frame.restart_interval != 0) SegmentWriter(out, marker::dri).word(frame.restart_interval);
-  write_scan_header(frame, out);
+  write_frame_header(frame, out);
+}
+
+void write_huffman_tables(const Scan& scan, std::vector<std::uint8_t>& out) {
+  for (int written = -1; const Scan::Member& member : scan.members) {
+    if (table_of(member.component) == written) continue;
+    written = table_of(member.component);
+    write_huffman_table(0x00 | written, member.dc, out);
+    write_huffman_table(0x10 | written, member.ac, out);
+  }
+}
+
+void write_scan_header(const Frame& frame, const Scan& scan, std::vector<std::uint8_t>& out) {
+  const bool is_first = scan.members[0].component == 0;
+  if (is_first && scan.restart_interval != 0) {
+    SegmentWriter(out, marker::dri).word(scan.restart_interval);
+  }
+  SegmentWriter segment(out, marker::sos);
+  segment.bytes({scan.members.size()});
+  for (const Scan::Member& member : scan.members) {
+    segment.bytes({frame.components[member.component].id, table_of(member.component) * 0x11});
+  }
+  segment.bytes({0, 63, 0});  // All coefficients, at full precision.
 }
 
 }  // namespace gpujpeg::syntax

@@ -2,7 +2,7 @@
 
 #include "cuda/platform/cooperation.cuh"
 #include "cuda/platform/launch.cuh"
-#include "cuda/thread/patch_io.hpp"
+#include "cuda/thread/patch_store.hpp"
 #include "cuda/tuning.hpp"
 
 namespace gpujpeg::cuda {
@@ -92,28 +92,100 @@ struct Convert {
     const int x = index % patches_across(target) * patch_width;
     const int y = index / patches_across(target) * patch_height;
 
-    with_layout(target.layout, [&](auto layout) {
-      constexpr Subsampling chroma = traits_of(layout.value).chroma;
-      const auto patch = fetch_patch<chroma.x, chroma.y>(task, x, y);
-      store_patch<layout.value>(convert(patch, task.color), target, x, y);
-    });
+    await_previous_kernel();
+
+    // Many layouts share these, so they stand outside the switch, where they are compiled once.
+    const Subsampling chroma = traits_of(target.layout).chroma;
+    PatchRows fourth{Bytes<patch_width>::filled(255), Bytes<patch_width>::filled(255)};
+    Patch<1, 1> full{};
+    if (chroma.x == 1 || task.subsamples_last) full = make_full_patch(task, x, y, fourth);
+
+    if (chroma.x == 1) {
+      store(full, fourth, task, x, y);
+    } else if (chroma.y == 1) {
+      store(make_patch<2, 1>(task, full, x, y), fourth, task, x, y);
+    } else {
+      store(make_patch<2, 2>(task, full, x, y), fourth, task, x, y);
+    }
   }
 
  private:
   template <int across, int down>
   GPUJPEG_DEVICE static Patch<across, down> fetch_patch(const ConvertTask& task, int x, int y) {
-    Patch<across, down> patch;
+    Patch<across, down> patch{};
 #pragma unroll
     for (int row = 0; row < patch_height; ++row) {
-      patch.luma[row] = fetch<patch_width>(task.sources[0], x, y + row);
+      // Repeating the last row gives subsampling what libjpeg's would see.
+      const int source_y = std::min(y + row, task.target.height - 1);
+      if (!task.luma_is_in_place)
+        patch.luma[row] = fetch<patch_width>(task.sources[0], x, source_y);
       if (row >= patch.chroma_height) continue;
 #pragma unroll
       for (int channel = 0; channel < 2; ++channel) {
         patch.chroma[channel][row] =
-            fetch<patch_width / across>(task.sources[1 + channel], x / across, y / down + row);
+            fetch<patch_width / across>(task.sources[1 + channel], x / across, source_y / down);
       }
     }
     return patch;
+  }
+
+  GPUJPEG_DEVICE static Patch<1, 1> make_full_patch(const ConvertTask& task, int x, int y,
+                                                    PatchRows& fourth) {
+    Patch<1, 1> patch = fetch_patch<1, 1>(task, x, y);
+    if (task.fourth == Fourth::alpha) fetch_fourth(task, x, y, fourth);
+    if (task.fourth >= Fourth::black) patch = apply_black(task, patch, x, y);
+    return convert(patch, task.color);
+  }
+
+  GPUJPEG_DEVICE static void fetch_fourth(const ConvertTask& task, int x, int y, PatchRows& rows) {
+    const Source& source = task.sources[3];
+#pragma unroll
+    for (int row = 0; row < patch_height; ++row) {
+      const int source_y = std::min(y + row, task.target.height - 1);
+      rows[row] = Bytes<patch_width>::gather(
+          [&](int at) { return resample(source.plane, source.resampling, x + at, source_y); });
+    }
+  }
+
+  GPUJPEG_DEVICE static Patch<1, 1> apply_black(const ConvertTask& task, const Patch<1, 1>& inks,
+                                                int x, int y) {
+    PatchRows black;
+    fetch_fourth(task, x, y, black);
+    Patch<1, 1> patch = convert(inks, task.from_ycck);
+    const int inversion = task.fourth == Fourth::black_after_ycc ? 255 : 0;
+#pragma unroll
+    for (int at = 0; at < 3 * patch_height; ++at) {
+      auto& run = at < patch_height ? patch.luma[at] : patch.chroma[at / 2 - 1][at % 2];
+      run = Bytes<patch_width>::generate(
+          [&](int column) { return darken(run[column] ^ inversion, black[at % 2][column]); });
+    }
+    return patch;
+  }
+
+  template <int across, int down>
+  GPUJPEG_DEVICE static Patch<across, down> make_patch(const ConvertTask& task, Patch<1, 1> full,
+                                                       int x, int y) {
+    if (!task.subsamples_last) return convert(fetch_patch<across, down>(task, x, y), task.color);
+    // The last pixel of an odd width is averaged with itself.
+    if (const int pixels = task.target.width - x; pixels < patch_width && pixels % 2 == 1) {
+#pragma unroll
+      for (int at = 0; at < 2 * patch_height; ++at) {
+        auto& run = full.chroma[at / 2][at % 2];
+        run = Bytes<patch_width>::generate(
+            [&](int column) { return column == pixels ? run[column & ~1] : run[column]; });
+      }
+    }
+    return subsample<across, down>(full);
+  }
+
+  template <int across, int down>
+  GPUJPEG_DEVICE static void store(const Patch<across, down>& patch, const PatchRows& fourth,
+                                   const ConvertTask& task, int x, int y) {
+    with_layout<Access::write>(task.target.layout, [&](auto layout) {
+      if constexpr (std::is_same_v<PatchFor<layout.value>, Patch<across, down>>) {
+        store_patch<layout.value>(patch, {fourth, !task.luma_is_in_place}, task.target, x, y);
+      }
+    });
   }
 };
 
@@ -126,7 +198,7 @@ void preload_convert_kernel() { preload<Convert>(); }
 void launch_convert(const ConvertTask& task, Stream stream) {
   const auto tiles =
       divide_rounding_up<uint32_t>(Convert::patch_count(task.target), Convert::max_threads);
-  launch<Convert>({tiles, Convert::max_threads}, task, stream);
+  launch<Convert>({tiles, Convert::max_threads, Start::early}, task, stream);
 }
 
 }  // namespace gpujpeg::cuda

@@ -12,11 +12,18 @@ struct ConvertTask {
   struct Source {
     /// With no data it is neutral chroma. Rows are aligned and padded to 16 bytes.
     SamplePlane plane;
-    Resampling resampling;  ///< To the resolution of the target's channel.
+    Resampling resampling;
   };
 
-  Source sources[3];
+  Source sources[4];
+  Fourth fourth;
+  ColorTransform from_ycck;  ///< JFIF's matrix, for Fourth::black_after_ycc.
   ColorTransform color;
+
+  /// The sources are resampled to the target's channels, or else to full resolution and then
+  /// subsampled after conversion, as RGB must be.
+  bool subsamples_last;
+  bool luma_is_in_place;  ///< The target's own plane already holds it, and it needs no change.
   Surface target;
 };
 

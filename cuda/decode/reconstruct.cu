@@ -1,141 +1,213 @@
 #include "cuda/decode/reconstruct.hpp"
-
 #include "cuda/platform/launch.cuh"
 #include "cuda/thread/bit_reader.hpp"
 #include "cuda/thread/dct.hpp"
 #include "cuda/tile/coefficients.cuh"
 #include "cuda/tile/copy.cuh"
+#include "cuda/tile/look_back.cuh"
 #include "cuda/tuning.hpp"
 
 namespace gpujpeg::cuda {
 namespace decode {
 
-// A tile takes neighbouring blocks of one component, so that its stores join up.
+GPUJPEG_DEVICE void store_block(const BlockSamples& samples, const SamplePlane& plane, int x,
+                                int y) {
+  uint8_t* to = plane.row(y) + x;
+  const bool aligned = (reinterpret_cast<uintptr_t>(to) | plane.stride_bytes) % block_side == 0;
+  if (aligned && x + block_side <= plane.width && y + block_side <= plane.height) {
+#pragma unroll
+    for (int row = 0; row < block_side; ++row, to += plane.stride_bytes) samples[row].store(to);
+    return;
+  }
+#pragma unroll
+  for (int row = 0; row < block_side; ++row, to += plane.stride_bytes) {
+    if (y + row < plane.height) samples[row].scatter(to, plane.width - x, 1);
+  }
+}
+
+// A sum of DC differences.
+struct Prediction {
+  int16_t dc;
+  uint16_t restarted;
+
+  GPUJPEG_DEVICE bool ignores_earlier() const { return restarted != 0; }
+  GPUJPEG_DEVICE Prediction operator+(const Prediction& later) const {
+    return later.ignores_earlier() ? later
+                                   : Prediction{static_cast<int16_t>(dc + later.dc), restarted};
+  }
+};
+
+// A thread decodes one block. A tile's blocks follow each other within one component, so their
+// DCs are a prefix sum and their stores join up.
 struct Reconstruct {
   static constexpr int max_threads = tuning::reconstruct_threads;
-  static constexpr int min_tiles_per_sm = 6;
+  static constexpr int min_tiles_per_sm = 768 / max_threads;
   using Component = ReconstructTask::Component;
   using Coefficients = CoefficientStore<max_threads>;
+  using Predictions = GridScan<Prediction, max_threads>;
 
   struct Params {
-    ScanTask scan;
     ReconstructTask task;
-    uint32_t first_tiles[max_components];
+    uint32_t mcu_count;
+    uint32_t interval_mcus;
+    uint32_t first_tiles[max_components + 1];  // Of each component, and then the total.
+
+    explicit Params(const ReconstructTask& given)
+        : task(given),
+          mcu_count(task.scan.block_count / task.scan.blocks_per_mcu),
+          interval_mcus(task.scan.interval_blocks / task.scan.blocks_per_mcu),
+          first_tiles{} {
+      for (int index = 0; index < task.component_count; ++index) {
+        const auto [across, down] = task.components[index].mcu_blocks;
+        first_tiles[index + 1] = first_tiles[index] + divide_rounding_up<uint32_t>(
+                                                          mcu_count * across * down, max_threads);
+      }
+    }
+
+    uint32_t tiles() const { return first_tiles[task.component_count]; }
   };
 
   struct Shared {
     Coefficients coefficients;
-    SymbolTable table;
+    SymbolTable ac;
     uint16_t quant[block_size];
+    Predictions predictions;
   };
 
-  static constexpr uint32_t blocks_across(const Component& component) {
-    return divide_rounding_up<uint32_t>(component.plane.width, block_side);
-  }
-
-  static constexpr uint32_t block_count(const Component& component) {
-    return blocks_across(component) *
-           divide_rounding_up<uint32_t>(component.plane.height, block_side);
-  }
-
   GPUJPEG_DEVICE static void run(const Params& params, Shared& shared) {
-    const ScanTask& scan = params.scan;
+    const ScanTask& scan = params.task.scan;
     int index = params.task.component_count - 1;
     while (tile_index() < params.first_tiles[index]) --index;
     const Component& component = params.task.components[index];
+    const Place place(params, component,
+                      (tile_index() - params.first_tiles[index]) * max_threads + thread_index());
 
-    const uint32_t block =
-        (tile_index() - params.first_tiles[index]) * max_threads + thread_index();
-    const bool active = block < block_count(component);
-    const uint32_t x = block % blocks_across(component);
-    const uint32_t y = block / blocks_across(component);
-    const BlockEntry entry =
-        active ? scan.blocks[scan_order(params, component, x, y)] : BlockEntry{};
-    // In a damaged scan, some entries are left over from other frames.
-    BitReader reader(scan.words, std::min(entry.ac_bit, 8 * scan.stuffed_bytes));
-
-    const int table = 2 * component.pair + 1;
-    copy_items(&shared.table, scan.tables->symbols + table, 1);
+    const int pair = scan.pairs_by_block >> 2 * component.first_in_mcu & 3;
+    const DecodeTables::Pair& tables = scan.tables->pairs[pair];
+    copy_bytes(&shared.ac, &scan.tables->walk.pairs[pair].near_end, sizeof shared.ac);
     if (thread_index() < block_size) shared.quant[thread_index()] = component.quant[thread_index()];
     clear_bytes(&shared.coefficients, sizeof shared.coefficients);
-    sync_tile();
-    if (!active) return;
+    await_previous_kernel();
+
+    // In a damaged scan, some starts are left over from other frames.
+    const uint32_t start = place.in_scan ? scan.block_starts[place.scan_index] : 0;
+    BitReader reader(scan.words, std::min(start, 8 * scan.stuffed_bytes));
+    Symbol dc = tables.dc.find(reader.window());
+    if (dc.packed == 0) dc = tables.dc_search.find(reader.window());
+    const Prediction own{static_cast<int16_t>(dc.value(reader.window())), place.restarts};
+    reader.skip(dc.packed);
+    const Prediction sum = shared.predictions.scan(own, params.task.mailboxes).before() + own;
+    if (!place.in_scan) return;
 
     const Coefficients::Block coefficients = shared.coefficients.own();
-    coefficients[0] = entry.dc * static_cast<uint32_t>(shared.quant[0]);
-    if (!decode_ac(reader, shared, scan.tables->searches[table], coefficients)) {
+    coefficients[0] = dequantize(sum.dc, shared.quant[0]);
+    if (!decode_ac(reader, shared, tables.ac_search, coefficients) || dc.is_bad_code()) {
       scan.report->bad_code = 1;
     }
-    store_block(inverse_dct([&](int at) { return coefficients[at]; }), component.plane,
-                x * block_side, y * block_side);
+    if (place.x >= component.plane.width || place.y >= component.plane.height) return;
+    store_block(
+        inverse_dct([&](int row, int column) { return coefficients[zigzag_index(row, column)]; }),
+        component.plane, place.x, place.y);
   }
 
  private:
-  GPUJPEG_DEVICE static uint32_t scan_order(const Params& params, const Component& component,
-                                            uint32_t x, uint32_t y) {
-    const uint32_t across = component.mcu_blocks.x;
-    const uint32_t down = component.mcu_blocks.y;
-    const uint32_t mcu = y / down * params.task.mcus_across + x / across;
-    return mcu * params.scan.blocks_per_mcu + component.first_in_mcu + y % down * across +
-           x % across;
-  }
+  struct Place {
+    bool in_scan;
+    bool restarts;
+    uint32_t scan_index;
+    int x;  // In samples.
+    int y;
 
-  // Products are cut to 16 bits, as in libjpeg-turbo's vector code; those of real pictures fit.
+    GPUJPEG_DEVICE Place(const Params& params, const Component& component, uint32_t block) {
+      const uint32_t across = component.mcu_blocks.x;
+      const uint32_t down = component.mcu_blocks.y;
+      const uint32_t mcu = block / (across * down);
+      const uint32_t in_mcu = block % (across * down);
+      in_scan = mcu < params.mcu_count;
+      restarts = in_mcu == 0 && mcu % params.interval_mcus == 0;
+      scan_index = mcu * params.task.scan.blocks_per_mcu + component.first_in_mcu + in_mcu;
+      x = (mcu % params.task.mcus_across * across + in_mcu % across) * block_side;
+      y = (mcu / params.task.mcus_across * down + in_mcu / across) * block_side;
+    }
+  };
+
   // Returns false for a code that does not exist or a coefficient past the block's end.
   GPUJPEG_DEVICE static bool decode_ac(BitReader& reader, const Shared& shared,
                                        const CodeSearch& search,
                                        const Coefficients::Block& coefficients) {
     uint32_t index = 0;
-    Symbol last{};
-    const auto take = [&](Symbol symbol) {
-      const int value = symbol.value(reader.window());
-      reader.skip(symbol.packed);
+    const auto take = [&](Symbol symbol, uint32_t window) {
       index += symbol.advance();
-      const uint32_t step = shared.quant[index % block_size];
-      if (symbol.value_bits() != 0) coefficients[index % block_size] = value * step;
-      last = symbol.packed != 0 ? symbol : last;
+      const int16_t value = dequantize(symbol.value(window), shared.quant[index % block_size]);
+      if (symbol.value_bits() != 0) coefficients[index % block_size] = value;
     };
-    do {
-      const Symbol first = shared.table.find(reader.window());
-      take(first.packed != 0 ? first : search.find(reader.window()));
-      const Symbol second = shared.table.find(reader.window());
-      take(index < block_size - 1 ? second : Symbol{});
-    } while (index < block_size - 1);
-    return index < block_size || (last.value_bits() == 0 && !last.is_bad_code());
-  }
-
-  GPUJPEG_DEVICE static void store_block(const BlockSamples& samples, const SamplePlane& plane,
-                                         int x, int y) {
-    uint8_t* to = plane.row(y) + x;
-    const bool wide = x + block_side <= plane.width &&
-                      (reinterpret_cast<uintptr_t>(to) | plane.stride_bytes) % block_side == 0;
-#pragma unroll
-    for (int row = 0; row < block_side; ++row, to += plane.stride_bytes) {
-      if (y + row >= plane.height) return;
-      if (wide) {
-        samples[row].store(to);
-      } else {
-        samples[row].scatter(to, plane.width - x, 1);
+    while (true) {
+      Symbol first = shared.ac.find(reader.window());
+      if (first.packed == 0) first = search.find(reader.window());
+      take(first, reader.window());
+      const uint32_t window = funnel_left(reader.window(), 0, first.packed);
+      Symbol second = shared.ac.find(window);
+      second = index < block_size - 1 && first.pairs_with(second) ? second : Symbol{};
+      take(second, window);
+      reader.skip(first.packed + second.packed);
+      if (index >= block_size - 1) {
+        return index < block_size || (second.packed != 0 ? second : first).may_pass_block_end();
       }
     }
+  }
+};
+
+struct Transform {
+  static constexpr int max_threads = tuning::reconstruct_threads;
+  static constexpr int min_tiles_per_sm = 1;
+  using Params = TransformTask;
+  struct Shared {};
+
+  static constexpr uint32_t blocks_along(int samples) {
+    return divide_rounding_up<uint32_t>(samples, block_side);
+  }
+
+  static constexpr uint32_t block_count(const SamplePlane& plane) {
+    return blocks_along(plane.width) * blocks_along(plane.height);
+  }
+
+  GPUJPEG_DEVICE static void run(const TransformTask& task, Shared& /*shared*/) {
+    const uint32_t block = tile_index() * max_threads + thread_index();
+    if (block >= block_count(task.plane)) return;
+    const auto pairs =
+        Bytes<2 * block_size>::load(task.coefficients + std::size_t{block} * block_size);
+    const BlockSamples samples = inverse_dct([&](int row, int column) {
+      const auto value = static_cast<int16_t>(pairs.words[row * 4 + column / 2] >> column % 2 * 16);
+      return dequantize(value, task.quant[zigzag_index(row, column)]);
+    });
+    const uint32_t across = blocks_along(task.plane.width);
+    store_block(samples, task.plane, block % across * block_side, block / across * block_side);
   }
 };
 
 }  // namespace decode
 
 using decode::Reconstruct;
+using decode::Transform;
 
-void preload_reconstruct_kernel() { preload<Reconstruct>(); }
+std::size_t mailbox_cells(const ReconstructTask& task) {
+  return std::size_t{Reconstruct::Params(task).tiles()} * Reconstruct::Predictions::cells_per_tile;
+}
 
-void launch_reconstruct(const ScanTask& scan, const ReconstructTask& task, Stream stream) {
-  Reconstruct::Params params{scan, task, {}};
-  uint32_t tiles = 0;
-  for (int index = 0; index < task.component_count; ++index) {
-    params.first_tiles[index] = tiles;
-    tiles += divide_rounding_up<uint32_t>(Reconstruct::block_count(task.components[index]),
-                                          Reconstruct::max_threads);
-  }
-  launch<Reconstruct>({tiles, Reconstruct::max_threads}, params, stream);
+void preload_reconstruct_kernels() {
+  preload<Reconstruct>();
+  preload<Transform>();
+}
+
+void launch_reconstruct(const ReconstructTask& task, Stream stream) {
+  const Reconstruct::Params params(task);
+  launch<Reconstruct>({params.tiles(), Reconstruct::max_threads, Start::early}, params, stream);
+}
+
+void launch_transform(const TransformTask& task, Stream stream) {
+  const auto tiles =
+      divide_rounding_up<uint32_t>(Transform::block_count(task.plane), Transform::max_threads);
+  launch<Transform>({tiles, Transform::max_threads}, task, stream);
 }
 
 }  // namespace gpujpeg::cuda

@@ -1,4 +1,4 @@
-// Entropy decoding's second half: a thread decodes each listed block and turns it into samples.
+// From a scan's listed blocks, or from coefficients that the host has read, to samples.
 #pragma once
 
 #include "cuda/decode/scan.hpp"
@@ -9,18 +9,29 @@ namespace gpujpeg::cuda {
 struct ReconstructTask {
   struct Component {
     SamplePlane plane;
-    Subsampling mcu_blocks;  ///< Its sampling factors.
-    int first_in_mcu;        ///< The place of its first block within an MCU.
-    int pair;
+    Subsampling mcu_blocks;
+    int first_in_mcu;            ///< The place of its first block within an MCU.
     uint16_t quant[block_size];  ///< In zigzag order.
   };
 
+  ScanTask scan;
   Component components[max_components];
-  int component_count;  ///< Those that the output needs.
+  int component_count;  ///< Those of the scan that the output needs.
   uint32_t mcus_across;
+  Mailboxes mailboxes;
 };
 
-void preload_reconstruct_kernel();
-void launch_reconstruct(const ScanTask& scan, const ReconstructTask& task, Stream stream);
+struct TransformTask {
+  const int16_t* coefficients;  ///< 64 for each block that covers the plane; both row by row.
+  SamplePlane plane;
+  uint16_t quant[block_size];  ///< In zigzag order.
+};
+
+std::size_t mailbox_cells(const ReconstructTask& task);
+void preload_reconstruct_kernels();
+
+/// Must follow launch_scan() directly on the stream.
+void launch_reconstruct(const ReconstructTask& task, Stream stream);
+void launch_transform(const TransformTask& task, Stream stream);
 
 }  // namespace gpujpeg::cuda

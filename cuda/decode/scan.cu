@@ -1,6 +1,5 @@
-#include "cuda/decode/scan.hpp"
-
 #include "cuda/decode/index.cuh"
+#include "cuda/decode/scan.hpp"
 #include "cuda/decode/survey.cuh"
 #include "cuda/decode/unstuff.cuh"
 #include "cuda/platform/launch.cuh"
@@ -13,7 +12,7 @@ using decode::Survey;
 using decode::Unstuff;
 
 std::size_t unstuff_cells(const ScanTask& task) {
-  return std::size_t{Unstuff::tiles(task)} * WordsOf<decode::Contents>::count;
+  return std::size_t{Unstuff::tiles(task)} * Unstuff::Sums::cells_per_tile;
 }
 
 }  // namespace
@@ -28,12 +27,12 @@ void preload_scan_kernels() {
   preload<Index>();
 }
 
-void launch_scan(const ScanTask& task, Stream stream) {
-  const std::size_t unused_tables = sizeof(SymbolTable) * 2 * (max_components - task.pair_count);
+void launch_scan(ScanTask task, Stream stream) {
+  const std::size_t unused = WalkTables::unused_bytes(task.pair_count);
   launch<Unstuff>({Unstuff::tiles(task), Unstuff::max_threads}, task, stream);
-  launch<Survey>({Survey::tiles(task), Survey::max_threads, unused_tables}, task, stream);
-  launch<Index>({Index::tiles(task), Index::max_threads, unused_tables},
-                {task, task.mailboxes.after(unstuff_cells(task))}, stream);
+  launch<Survey>({Survey::tiles(task), Survey::max_threads, Start::early, unused}, task, stream);
+  task.mailboxes = task.mailboxes.after(unstuff_cells(task));
+  launch<Index>({Index::tiles(task), Index::max_threads, Start::early, unused}, task, stream);
 }
 
 }  // namespace gpujpeg::cuda

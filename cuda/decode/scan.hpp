@@ -5,20 +5,12 @@
 //   index    picks out the true chain of states, and follows it in all pieces at once.
 #pragma once
 
+#include "cuda/decode/tables.hpp"
 #include "cuda/platform/runtime.hpp"
 #include "cuda/surface.hpp"
-#include "cuda/thread/symbol_table.hpp"
 #include "cuda/tile/mailboxes.hpp"
 
 namespace gpujpeg::cuda {
-
-inline constexpr int max_components = 4;
-
-/// Components that have the same DC and AC tables share a pair.
-struct DecodeTables {
-  SymbolTable symbols[2 * max_components];  ///< Each pair's DC table, then its AC table.
-  CodeSearch searches[2 * max_components];
-};
 
 /// Kernels set these to 1. They are in the order in which one fault can cause the next.
 struct DecodeReport {
@@ -26,17 +18,36 @@ struct DecodeReport {
   uint32_t lost_track;  ///< No fault of the data: decode it again in longer pieces.
   uint32_t interval_ends_early;
   uint32_t scan_ends_early;
+  uint32_t interval_overruns;
   uint32_t bad_code;
 };
 
-struct alignas(8) BlockEntry {
-  uint32_t ac_bit;  ///< Where its AC symbols start.
-  int32_t dc;       ///< Not yet dequantised.
-};
+/// Whether an interval holds more than its blocks in a way that means damage. A decoder that was
+/// thrown off falls back into step, and so ends with whole MCUs in the last byte. A camera's spare
+/// bytes hardly ever do, and one byte's padding holds too few blocks.
+constexpr bool overruns(std::size_t blocks, std::size_t expected, uint32_t blocks_per_mcu,
+                        uint32_t slack_bits) {
+  return blocks >= expected + 3 && slack_bits < 8 &&
+         static_cast<uint32_t>(blocks) % blocks_per_mcu == 0;
+}
 
 /// What unstuffing found.
 struct ScanExtent {
   uint32_t bits;
+  bool ends_at_marker;
+};
+
+/// How many blocks have ended since a restart interval began, or since some later point.
+struct Tally {
+  static constexpr uint32_t restarted = 0x80000000;
+
+  uint32_t packed;
+
+  constexpr uint32_t blocks() const { return packed & ~restarted; }
+  constexpr bool ignores_earlier() const { return packed >= restarted; }
+  constexpr Tally operator+(const Tally& later) const {
+    return later.ignores_earlier() ? later : Tally{packed + later.packed};
+  }
 };
 
 /// The decoder states seen at the start of one piece.
@@ -50,15 +61,14 @@ struct alignas(16) Boundary {
 };
 
 struct ScanTask {
-  /// `stuffed` and `words` must be readable this far past `stuffed_bytes`.
+  /// `words` must be readable this far past `stuffed_bytes`.
   static constexpr std::size_t padding_bytes = 512;
 
-  const uint8_t* stuffed;  ///< Aligned to 16 bytes. It may go on past the scan's end.
+  const uint8_t* stuffed;  ///< In device or pinned memory. It may go on past the scan's end.
   uint32_t stuffed_bytes;
 
   int blocks_per_mcu;
-  uint32_t components_by_block;  ///< Two bits for each block of the MCU.
-  uint32_t pairs_by_block;       ///< Likewise.
+  uint32_t pairs_by_block;  ///< Two bits for each block of the MCU.
   int pair_count;
   const DecodeTables* tables;
 
@@ -74,9 +84,10 @@ struct ScanTask {
   uint32_t* interval_ends;    ///< In bits; one more than there are intervals.
   uint32_t* piece_intervals;  ///< The interval in which each piece starts.
   Boundary* boundaries;       ///< One for each piece.
+  Tally* tallies;             ///< For each slot of each boundary: what the piece after it holds.
   Mailboxes mailboxes;
 
-  BlockEntry* blocks;  ///< The result, in scan order.
+  uint32_t* block_starts;  ///< The result: in bits, in scan order.
   DecodeReport* report;
 
   constexpr uint32_t interval_count() const {
@@ -89,6 +100,6 @@ struct ScanTask {
 
 std::size_t mailbox_cells(const ScanTask& task);
 void preload_scan_kernels();
-void launch_scan(const ScanTask& task, Stream stream);
+void launch_scan(ScanTask task, Stream stream);
 
 }  // namespace gpujpeg::cuda

@@ -14,7 +14,7 @@ namespace gpujpeg::cuda::decode {
 
 struct Survey {
   static constexpr int max_threads = tuning::survey_threads;
-  static constexpr int min_tiles_per_sm = 7;
+  static constexpr int min_tiles_per_sm = 1280 / max_threads;
   using Params = ScanTask;
 
   struct Walker {
@@ -28,7 +28,7 @@ struct Survey {
   struct Shared {
     Walker queue[max_threads];
     uint32_t tickets;  ///< Counts the walkers ever queued.
-    SymbolTable tables[2 * max_components];
+    WalkTables tables;
   };
 
   static constexpr uint32_t tile_pieces(const ScanTask& task) {
@@ -40,22 +40,23 @@ struct Survey {
   }
 
   GPUJPEG_DEVICE static void run(const ScanTask& task, Shared& shared) {
-    copy_items(shared.tables, task.tables->symbols, 2 * task.pair_count);
+    const WalkTables& tables = load_walk_tables(task, shared.tables);
     if (thread_index() == 0) shared.tickets = 0;
+    await_previous_kernel();
     const uint32_t last_piece = piece_count(task) - 1;
 
     // Tiles run from the scan's end, so a walker that leaves its tile finds states to merge with.
     const uint32_t in_tile = thread_index() / task.blocks_per_mcu;
     const uint32_t piece = (tile_count() - 1 - tile_index()) * tile_pieces(task) + in_tile;
-    const int block = thread_index() % task.blocks_per_mcu;
-    Walker walker{piece, static_cast<uint16_t>(State{0, block, 0}.packed()),
+    const uint32_t block = thread_index() % task.blocks_per_mcu;
+    Walker walker{piece, State{0, block, 0}.packed(),
                   piece == 0 && block == 0 ? uint16_t{0} : uint16_t{Walker::guessed}};
     bool active = in_tile < tile_pieces(task) && piece < last_piece;
 
     // The queue packs each round's survivors into few warps.
     for (uint32_t served = 0;;) {
       sync_tile();  // The tables are in, and the queue has been read.
-      if (active && advance(task, shared.tables, walker) && walker.piece < last_piece) {
+      if (active && advance(task, tables, walker) && walker.piece < last_piece) {
         shared.queue[atomic_add(&shared.tickets, 1) - served] = walker;
       }
       sync_tile();
@@ -68,18 +69,31 @@ struct Survey {
   }
 
  private:
+  struct Counter {
+    Tally tally{};
+
+    GPUJPEG_DEVICE void step(bool ended_block, uint32_t /*position*/) {
+      tally.packed += ended_block ? 1 : 0;
+    }
+    GPUJPEG_DEVICE void interval_end(uint32_t /*position*/, bool /*ends_scan*/) {
+      tally = {Tally::restarted};
+    }
+  };
+
   // Crosses a piece. Returns whether the walker is the first with its new state, and so goes on.
-  GPUJPEG_DEVICE static bool advance(const ScanTask& task, const SymbolTable* tables,
+  GPUJPEG_DEVICE static bool advance(const ScanTask& task, const WalkTables& tables,
                                      Walker& walker) {
-    Unseen unseen;
-    const State state = walk(task, tables, walker.piece, State::unpack(walker.state), unseen);
+    Counter counter;
+    const State state = walk(task, tables, walker.piece, State::unpack(walker.state), counter);
     Boundary* const from = task.boundaries + walker.piece;
     const Claim claim = misreads_flat_area(task, walker.piece, state)
                             ? Claim{Boundary::slots, false}
                             : claim_slot(from[1], state.packed());
-    if (walker.slot != Walker::guessed) from->links[walker.slot] = claim.slot + 1;
-    walker = {walker.piece + 1, static_cast<uint16_t>(state.packed()),
-              static_cast<uint16_t>(claim.slot)};
+    if (walker.slot != Walker::guessed) {
+      from->links[walker.slot] = claim.slot + 1;
+      task.tallies[walker.piece * Boundary::slots + walker.slot] = counter.tally;
+    }
+    walker = {walker.piece + 1, state.packed(), static_cast<uint16_t>(claim.slot)};
     return claim.is_new;
   }
 

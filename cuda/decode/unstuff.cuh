@@ -14,6 +14,8 @@ struct Contents {
   uint32_t restarts : 31;
   uint32_t ended : 1;
 
+  GPUJPEG_DEVICE bool ignores_earlier() const { return false; }
+
   GPUJPEG_DEVICE Contents operator+(const Contents& later) const {
     if (ended != 0) return *this;
     Contents sum = later;
@@ -23,44 +25,90 @@ struct Contents {
   }
 };
 
+/// A tile's share of the stuffed bytes, with one more on each side. They may be coming over PCIe,
+/// so each is fetched once and in aligned chunks.
+template <int threads>
+class StuffedBytes {
+ public:
+  static constexpr int tile_bytes = threads * sizeof(Chunk);
+
+  /// The position just past the data has a thread too, which ends a scan that has no EOI.
+  static constexpr uint32_t tiles(const ScanTask& task) {
+    return (task.stuffed_bytes + sizeof(Chunk)) / tile_bytes + 1;
+  }
+
+  /// Where this thread's chunk starts in the scan. The first may start before it.
+  GPUJPEG_DEVICE static int64_t offset(const ScanTask& task) {
+    return int64_t{tile_index()} * tile_bytes + thread_index() * int{sizeof(Chunk)} -
+           static_cast<int>(reinterpret_cast<uintptr_t>(task.stuffed) % sizeof(Chunk));
+  }
+
+  /// Includes a barrier. Bytes outside the scan read as 1, which means nothing after a 0xFF.
+  GPUJPEG_DEVICE const uint8_t* load(const ScanTask& task) {
+    const int64_t first = offset(task);
+    const auto byte = [&](int at) -> uint8_t {
+      return static_cast<uint64_t>(first + at) < task.stuffed_bytes ? task.stuffed[first + at] : 1;
+    };
+    uint8_t* const own = bytes_ + (1 + thread_index()) * sizeof(Chunk);
+    const bool is_edge = thread_index() == 0 || thread_index() == threads - 1;
+    const int edge = thread_index() == 0 ? -1 : int{sizeof(Chunk)};
+    const uint8_t neighbour = is_edge ? byte(edge) : 0;
+    if (first >= 0 && first + int{sizeof(Chunk)} <= task.stuffed_bytes) {
+      Chunk::load(task.stuffed + first).store(own);
+    } else {
+      Chunk::generate(byte).store(own);
+    }
+    if (is_edge) own[edge] = neighbour;
+    sync_tile();
+    return own;
+  }
+
+ private:
+  alignas(16) uint8_t bytes_[tile_bytes + 2 * sizeof(Chunk)];
+};
+
 /// One thread's 16 bytes. Each mask has a bit for each byte.
 struct Run {
+  const uint8_t* source;
   Chunk bytes;
-  uint32_t data = 0;
+  uint32_t data;
   uint32_t restarts = 0;  ///< The second byte of each restart marker.
-  bool ends_scan = false;
+  bool ends_data;
+  bool meets_other_marker = false;
 
-  GPUJPEG_DEVICE Run(const ScanTask& task, uint32_t offset) : bytes{} {
-    if (offset > task.stuffed_bytes) return;
-    const uint8_t* at = task.stuffed + offset;
-    bytes = Chunk::load(at);
+  /// `offset` is where the bytes at `from` are in a scan of `size`.
+  GPUJPEG_DEVICE Run(const uint8_t* from, int64_t offset, int64_t size)
+      : source(from), bytes(Chunk::load(from)), ends_data(size - offset < int{sizeof bytes}) {
     uint32_t ff = 0;
-    uint32_t zero = at[sizeof bytes] == 0 ? 1 << sizeof bytes : 0;
+    uint32_t zero = from[sizeof bytes] == 0 ? 1 << sizeof bytes : 0;
 #pragma unroll
     for (int word = 0; word < Chunk::word_count; ++word) {
       ff |= ff_bytes(bytes.words[word]) << 4 * word;
       zero |= ff_bytes(~bytes.words[word]) << 4 * word;
     }
-    const uint32_t after_ff = ff << 1 | (offset > 0 && at[-1] == 0xFF ? 1 : 0);
-    const uint32_t left = task.stuffed_bytes - offset;
-    const uint32_t present = low_mask(std::min<uint32_t>(left, sizeof bytes + 1));
-    ends_scan = left < sizeof bytes;
+    const uint32_t after_ff = ff << 1 | (from[-1] == 0xFF ? 1 : 0);
+    const auto before = [&](int64_t position) {
+      return low_mask(static_cast<int>(std::clamp<int64_t>(position - offset, 0, sizeof bytes)));
+    };
+    const uint32_t present = before(size) & ~before(0);
 
-    data = ((~ff & ~after_ff & present) | (ff & (zero & present) >> 1)) & 0xFFFF;
-    for (uint32_t markers = after_ff & ~ff & ~zero & present & 0xFFFF; markers != 0;
+    data = ((~ff & ~after_ff) | (ff & zero >> 1)) & present;
+    for (uint32_t markers = after_ff & ~ff & ~zero & present; markers != 0;
          markers &= markers - 1) {
       const int index = trailing_zeros(markers);
-      if ((at[index] & 0xF8) != 0xD0) {
+      if ((from[index] & 0xF8) != 0xD0) {
         data &= low_mask(index);
-        ends_scan = true;
+        meets_other_marker = true;
         break;
       }
       restarts |= 1 << index;
     }
   }
 
+  GPUJPEG_DEVICE bool ends_scan() const { return ends_data || meets_other_marker; }
+
   GPUJPEG_DEVICE Contents contents() const {
-    Contents counted{static_cast<uint32_t>(count_ones(data)), 0, ends_scan};
+    Contents counted{static_cast<uint32_t>(count_ones(data)), 0, ends_scan()};
     counted.restarts = count_ones(restarts);
     return counted;
   }
@@ -69,42 +117,33 @@ struct Run {
 struct Unstuff {
   static constexpr int max_threads = tuning::unstuff_threads;
   static constexpr int min_tiles_per_sm = 1;
-  static constexpr uint32_t tile_bytes = max_threads * sizeof(Chunk);
   using Params = ScanTask;
+  using Input = StuffedBytes<max_threads>;
+  using Sums = GridScan<Contents, max_threads>;
 
   struct Shared {
-    ByteStage<tile_bytes> stage;
-    TileScan<Contents, max_threads> scan;
-    Contents before_tile;
+    Input input;
+    ByteStage<Input::tile_bytes> stage;
+    Sums sums;
   };
 
-  /// The position just past the data has a thread too, which ends a scan that has no EOI.
-  static constexpr uint32_t tiles(const ScanTask& task) {
-    return task.stuffed_bytes / tile_bytes + 1;
-  }
+  static constexpr uint32_t tiles(const ScanTask& task) { return Input::tiles(task); }
 
   GPUJPEG_DEVICE static void run(const ScanTask& task, Shared& shared) {
-    const uint32_t offset = tile_index() * tile_bytes + thread_index() * sizeof(Chunk);
-    const Run run(task, offset);
+    await_previous_kernel();
     clear_boundaries(task);
+    const Run run(shared.input.load(task), Input::offset(task), task.stuffed_bytes);
+    const auto sums = shared.sums.scan(run.contents(), task.mailboxes);
+    if (sums.before_tile.ended != 0) return;
 
-    const auto [in_tile, total] = shared.scan.scan(run.contents());
-    if (warp_index() == 0) {
-      const auto before = chain_tiles<Contents>(task.mailboxes, {total, false});
-      if (lane_index() == 0) shared.before_tile = before;
-    }
-    sync_tile();
-    if (shared.before_tile.ended != 0) return;
-
-    uint8_t* const out = reinterpret_cast<uint8_t*>(task.words) + shared.before_tile.data_bytes;
-    if (in_tile.ended == 0) {
-      stage_data(run, shared.stage.bytes_for(out) + in_tile.data_bytes);
-      const Contents before = shared.before_tile + in_tile;
+    uint8_t* const out = reinterpret_cast<uint8_t*>(task.words) + sums.before_tile.data_bytes;
+    if (const Contents before = sums.before(); before.ended == 0) {
+      stage_data(run, shared.stage.bytes_for(out) + sums.in_tile.before.data_bytes);
       note_piece_start(task, run, before);
-      note_interval_ends(task, run, task.stuffed + offset, before);
+      note_interval_ends(task, run, before);
     }
     sync_tile();
-    shared.stage.flush(out, total.data_bytes);
+    shared.stage.flush(out, sums.in_tile.total.data_bytes);
   }
 
  private:
@@ -137,29 +176,31 @@ struct Unstuff {
     task.piece_intervals[piece] = interval;
   }
 
+  // The scan ends after its last interval, unless something else ends it first.
   GPUJPEG_DEVICE static void note_interval_ends(const ScanTask& task, const Run& run,
-                                                const uint8_t* source, const Contents& before) {
+                                                const Contents& before) {
+    if (run.restarts == 0 && !run.ends_scan()) return;
+    const uint32_t last = task.interval_count() - 1;
     uint32_t interval = before.restarts;
-    for (uint32_t left = run.restarts; left != 0; left &= left - 1, ++interval) {
+    for (uint32_t left = run.restarts; left != 0 && interval <= last;
+         left &= left - 1, ++interval) {
       const int index = trailing_zeros(left);
-      end_interval(task, interval, before.data_bytes + data_before(run, index), false);
-      if (interval + 1 < task.interval_count() && source[index] % 8U != interval % 8) {
-        task.report->marker_out_of_order = 1;
-      }
+      const uint32_t bit = 8 * (before.data_bytes + data_before(run, index));
+      if (interval == last) return end_scan(task, interval, {bit, true});
+      task.interval_ends[interval] = bit;
+      if (run.source[index] % 8U != interval % 8) task.report->marker_out_of_order = 1;
     }
-    if (run.ends_scan) end_interval(task, interval, before.data_bytes + count_ones(run.data), true);
+    if (!run.ends_scan() || interval > last) return;
+    end_scan(task, interval,
+             {8 * (before.data_bytes + count_ones(run.data)), run.meets_other_marker});
+    if (interval < last) task.report->scan_ends_early = 1;
   }
 
-  // The scan ends at its first other marker or after its last interval, whichever comes first.
-  GPUJPEG_DEVICE static void end_interval(const ScanTask& task, uint32_t interval, uint32_t byte,
-                                          bool ends_scan) {
-    const uint32_t last = task.interval_count() - 1;
-    if (interval > last) return;
-    task.interval_ends[interval] = 8 * byte;
-    if (interval < last && !ends_scan) return;
+  GPUJPEG_DEVICE static void end_scan(const ScanTask& task, uint32_t interval,
+                                      const ScanExtent& extent) {
+    task.interval_ends[interval] = extent.bits;
     task.interval_ends[interval + 1] = UINT32_MAX;
-    task.extent->bits = 8 * byte;
-    if (interval < last) task.report->scan_ends_early = 1;
+    *task.extent = extent;
   }
 
   GPUJPEG_DEVICE static uint32_t data_before(const Run& run, int index) {

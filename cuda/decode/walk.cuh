@@ -1,26 +1,25 @@
-// Steps through one piece's symbols from any state, true or guessed.
+// Steps over one piece's symbols from any state, true or guessed.
 #pragma once
 
 #include "cuda/decode/scan.hpp"
-#include "cuda/platform/cooperation.cuh"
 #include "cuda/thread/bit_reader.hpp"
-#include "cuda/tuning.hpp"
+#include "cuda/tile/copy.cuh"
 
 namespace gpujpeg::cuda::decode {
 
 /// All that a decoder remembers between two symbols, apart from its DC predictions.
 struct State {
   uint32_t overhang_bits;  ///< How far past the piece's start the next symbol begins.
-  int block;               ///< Within the MCU.
-  int coefficient;         ///< In zigzag order.
+  uint32_t block;          ///< Within the MCU.
+  uint32_t coefficient;    ///< In zigzag order.
 
   /// Never 0, which marks a free slot.
-  GPUJPEG_DEVICE uint32_t packed() const {
+  GPUJPEG_DEVICE uint16_t packed() const {
     return 1 << 15 | block << 11 | coefficient << 5 | overhang_bits;
   }
 
   GPUJPEG_DEVICE static State unpack(uint32_t packed) {
-    return {packed & 31, static_cast<int>(packed >> 11 & 15), static_cast<int>(packed >> 5 & 63)};
+    return {packed & 31, packed >> 11 & 15, packed >> 5 & 63};
   }
 };
 
@@ -33,6 +32,13 @@ GPUJPEG_DEVICE uint32_t first_interval(const ScanTask& task, uint32_t piece) {
   return piece == 0 ? 0 : task.piece_intervals[piece];
 }
 
+/// The tables are ready after the next barrier.
+GPUJPEG_DEVICE const WalkTables& load_walk_tables(const ScanTask& task, WalkTables& shared) {
+  copy_bytes(&shared, &task.tables->walk,
+             sizeof shared - WalkTables::unused_bytes(task.pair_count));
+  return with_address_in_register(shared);
+}
+
 /// Lanes run dry at different moments, so without this a warp would wait for each one's misses.
 GPUJPEG_DEVICE void prefetch_bits(const uint32_t* words, uint32_t begin, uint32_t end) {
   constexpr uint32_t sector_bits = 256;
@@ -42,113 +48,110 @@ GPUJPEG_DEVICE void prefetch_bits(const uint32_t* words, uint32_t begin, uint32_
   }
 }
 
-/// A visitor for walks that only want the final state.
-struct Unseen {
-  /// Also called with no symbol. `end` is the position after it.
-  GPUJPEG_DEVICE void dc(int /*block*/, Symbol /*symbol*/, uint32_t /*window*/, uint32_t /*end*/) {}
-  GPUJPEG_DEVICE void interval_end(bool /*between_blocks*/, bool /*ends_scan*/) {}
-};
-
-/// A decoder's place in the scan. Its steps have no branches: a lone warp waits out every one.
+/// A decoder's place within an MCU. It has no branches, since a lone warp waits out every one.
 class Cursor {
  public:
-  GPUJPEG_DEVICE Cursor(const ScanTask& task, const SymbolTable* tables, uint32_t begin,
-                        const State& state)
-      : task_(task),
-        tables_(tables),
-        reader_(task.words, begin + state.overhang_bits),
+  GPUJPEG_DEVICE Cursor(const ScanTask& task, const WalkTables& tables, const State& state)
+      : tables_(tables),
         block_(state.block),
-        coefficient_(state.coefficient) {}
+        coefficient_(state.coefficient),
+        pair_((task.pairs_by_block >> 2 * block_ & 3) * sizeof(SkipTables)),
+        table_(own_table()) {}
 
-  GPUJPEG_DEVICE uint32_t position() const { return reader_.position(); }
-  GPUJPEG_DEVICE State state(uint32_t begin) const {
-    return {position() - begin, block_, coefficient_};
+  GPUJPEG_DEVICE State state(uint32_t overhang_bits) const {
+    return {overhang_bits, block_, coefficient_};
   }
 
-  GPUJPEG_DEVICE void restart_at(uint32_t position) {
-    reader_.seek(position);
-    block_ = coefficient_ = 0;
+  /// One symbol or a run of them; or none, if only search() can tell.
+  GPUJPEG_DEVICE Symbol find(uint32_t window) const {
+    const auto* table = reinterpret_cast<const char*>(tables_.pairs) + table_;
+    return reinterpret_cast<const SymbolTable*>(table)->find(window);
   }
 
-  /// Takes up to two symbols that start before `stop`, within one block.
-  template <typename Visitor>
-  GPUJPEG_DEVICE void step(uint32_t stop, Visitor& visitor) {
-    const SymbolTable* pair = tables_ + dc_table();
-    const Symbol first = pair[coefficient_ > 0 ? 1 : 0].find(reader_.window());
-    take_any(position() < stop ? first : Symbol{}, visitor);
-    const Symbol second = pair[1].find(reader_.window());
-    const bool within_block = static_cast<uint32_t>(coefficient_ - 1) < block_size - 1;
-    take(position() < stop && within_block ? second : Symbol{});
-    leave_finished_block();
+  GPUJPEG_DEVICE Symbol search(const ScanTask& task, uint32_t window) const {
+    const DecodeTables::Pair& pair = task.tables->pairs[pair_ / sizeof(SkipTables)];
+    return (coefficient_ == 0 ? pair.dc_search : pair.ac_search).find(window);
   }
 
-  /// Takes the symbol that step() cannot find.
-  template <typename Visitor>
-  GPUJPEG_DEVICE void search(Visitor& visitor) {
-    const CodeSearch& search = task_.tables->searches[dc_table() + (coefficient_ > 0 ? 1 : 0)];
-    take_any(search.find(reader_.window()), visitor);
-    leave_finished_block();
+  /// Returns whether that ended a block.
+  GPUJPEG_DEVICE bool take(Symbol symbol) {
+    const WalkTables::Successor next = tables_.successors[block_];
+    coefficient_ += symbol.advance();
+    const bool ended = coefficient_ >= block_size;
+    const uint32_t unless_ended = own_table();
+    table_ = ended ? next.pair_offset : unless_ended;
+    pair_ = ended ? next.pair_offset : pair_;
+    block_ = ended ? next.block : block_;
+    coefficient_ = ended ? 0 : coefficient_;
+    return ended;
   }
+
+  /// The first block of an MCU always has the first pair.
+  GPUJPEG_DEVICE void restart() { block_ = coefficient_ = pair_ = table_ = 0; }
 
  private:
-  GPUJPEG_DEVICE uint32_t dc_table() const { return 2 * (task_.pairs_by_block >> 2 * block_ & 3); }
-
-  GPUJPEG_DEVICE void take(Symbol symbol) {
-    reader_.skip(symbol.packed);
-    coefficient_ += symbol.advance();
+  // From DC, within the block, or near its end.
+  GPUJPEG_DEVICE uint32_t own_table() const {
+    constexpr uint32_t table_bytes = sizeof(SymbolTable);
+    const uint32_t past_dc = coefficient_ > 0 ? pair_ + table_bytes : pair_;
+    return coefficient_ >= block_size - SymbolTable::run_reach ? pair_ + 2 * table_bytes : past_dc;
   }
 
-  template <typename Visitor>
-  GPUJPEG_DEVICE void take_any(Symbol symbol, Visitor& visitor) {
-    visitor.dc(block_, coefficient_ == 0 ? symbol : Symbol{}, reader_.window(),
-               position() + symbol.total_bits());
-    take(symbol);
-  }
-
-  GPUJPEG_DEVICE void leave_finished_block() {
-    const bool finished = coefficient_ >= block_size;
-    const int next = block_ + 1 == task_.blocks_per_mcu ? 0 : block_ + 1;
-    block_ = finished ? next : block_;
-    coefficient_ = finished ? 0 : coefficient_;
-  }
-
-  const ScanTask& task_;
-  const SymbolTable* tables_;
-  BitReader reader_;
-  int block_;
-  int coefficient_;
+  const WalkTables& tables_;
+  uint32_t block_;
+  uint32_t coefficient_;
+  uint32_t pair_;  // Both in bytes, within the tables' pairs.
+  uint32_t table_;
 };
 
-/// Takes the symbols that start in the piece and the intervals that end in it or at its end.
-/// Returns the state for the next piece. Wrong states read nonsense, but never out of bounds.
+/// Goes from `state` to the first stop at or after the piece's end, and returns the state there.
+/// Wrong states read nonsense, but never out of bounds. The visitor is told
+///   step(ended_block, position) after each step, and
+///   interval_end(position, ends_scan) for each interval that ends in the piece or at its end.
 template <typename Visitor>
-GPUJPEG_DEVICE State walk(const ScanTask& task, const SymbolTable* tables, uint32_t piece,
+GPUJPEG_DEVICE State walk(const ScanTask& task, const WalkTables& tables, uint32_t piece,
                           const State& state, Visitor& visitor) {
   const uint32_t begin = piece * task.piece_bits;
   const uint32_t scan_end = task.extent->bits;
   const uint32_t end = begin + std::min(task.piece_bits, scan_end - begin);
-  Cursor cursor(task, tables, begin, state);
+  BitReader reader(task.words, begin + state.overhang_bits);
   prefetch_bits(task.words, begin, end);
-
+  Cursor cursor(task, tables, state);
   const uint32_t* interval_end = task.interval_ends + first_interval(task, piece);
-  uint32_t stop = std::min(end, *interval_end);
-  while (true) {
-    const uint32_t before = cursor.position();
-#pragma unroll
-    for (int step = 0; step < tuning::walk_steps_per_branch; ++step) cursor.step(stop, visitor);
-    if (cursor.position() < stop && cursor.position() != before) continue;
+  uint32_t limit = *interval_end;
 
-    if (cursor.position() < stop) {
-      cursor.search(visitor);
-    } else if (*interval_end > end) {
-      return cursor.state(end);
-    } else {
-      const State last = cursor.state(stop);
-      visitor.interval_end(last.overhang_bits == 0 && last.coefficient == 0, stop == scan_end);
-      cursor.restart_at(stop);
-      stop = std::min(end, *++interval_end);
+  // Padding reads as the start of a block, which does not count if it ends past the limit.
+  const auto take = [&](Symbol symbol, uint32_t after) {
+    visitor.step(cursor.take(symbol) && after <= limit, after);
+  };
+  const auto pass_interval_ends = [&] {
+    for (; reader.position() >= limit && limit <= end; limit = *++interval_end) {
+      visitor.interval_end(limit, limit == scan_end);
+      reader.seek(limit);
+      cursor.restart();
+    }
+  };
+
+  pass_interval_ends();
+  while (reader.position() < end) {
+    const Symbol first = cursor.find(reader.window());
+    const uint32_t between = reader.position() + first.total_bits();
+    take(first, between);
+    Symbol second = cursor.find(funnel_left(reader.window(), 0, first.packed));
+    second = between < limit && first.pairs_with(second) ? second : Symbol{};
+    reader.skip(first.packed + second.packed);
+    take(second, reader.position());
+
+    if (first.packed == 0 || reader.position() >= limit) [[unlikely]] {
+      if (first.packed == 0) {
+        const Symbol found = cursor.search(task, reader.window());
+        reader.skip(found.packed);
+        take(found, reader.position());
+      }
+      pass_interval_ends();
     }
   }
+  return cursor.state(reader.position() - end);
 }
 
 }  // namespace gpujpeg::cuda::decode

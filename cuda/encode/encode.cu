@@ -14,7 +14,7 @@ constexpr uint32_t end_of_image_code = 0xD9;
 
 // The code of the marker that follows `block`, or 0.
 GPUJPEG_DEVICE uint32_t marker_after(const EncodeTask& task, const Block& block, uint32_t mcu) {
-  if (!block.exists || block.in_mcu != task.blocks_per_mcu() - 1) return 0;
+  if (!block.is_coded || block.in_mcu != task.last_coded_block()) return 0;
   if (mcu == task.mcu_count - 1) return end_of_image_code;
   const uint32_t interval = mcu / task.interval_mcus;
   return mcu + 1 == (interval + 1) * task.interval_mcus ? first_restart_code + interval % 8 : 0;
@@ -41,7 +41,11 @@ struct Kernel {
     const Block block(task, tile);
     const uint32_t mcu = tile.first_mcu + block.mcu;
 
-    copy_items(shared.codes, task.codes, 2);
+    if (task.counts == nullptr) {
+      copy_bytes(shared.codes, task.codes, sizeof shared.codes);
+    } else {
+      clear_bytes(shared.codes, sizeof shared.codes);
+    }
     load_samples(task, tile, shared.samples);
     sync_tile();
 
@@ -55,13 +59,21 @@ struct Kernel {
     sync_tile();  // For the neighbours' DCs.
 
     // Stage 3: Huffman coding.
-    BlockWords words;
-    CodedBlock coded{};
-    if (block.exists) {
-      coded = encode_block(
+    const auto visit_symbols = [&](const auto& put) {
+      if (!block.is_coded) return;
+      for_each_symbol(
           dc_difference(task, tile, block, mcu % task.interval_mcus == 0, shared.dcs), nonzero,
-          [&](int index) { return coefficients[index]; }, shared.codes[block.table()], words);
+          [&](int index) { return coefficients[index]; }, shared.codes[block.table()], put);
+    };
+    if (task.counts != nullptr) {
+      visit_symbols([](uint32_t& count, uint32_t /*value_bits*/) { atomic_add(&count, 1); });
+      sync_tile();
+      return add_words(task.counts, shared.codes, 2);
     }
+    BlockWords words;
+    BitWriter bits(words);
+    visit_symbols([&](uint32_t entry, uint32_t value_bits) { bits.put(entry, value_bits); });
+    const CodedBlock coded = bits.finish();
 
     const uint32_t marker = marker_after(task, block, mcu);
     const Placement placement = shared.placer.place(task, tile, block, coded, marker != 0);

@@ -15,13 +15,15 @@ struct EncodeTask {
   ColorTransform color;
 
   int components;           ///< 1 or 3.
-  Subsampling luma_blocks;  ///< In an MCU: 1x1, 2x1 or 2x2. Each chroma component has one.
+  Subsampling luma_blocks;  ///< In an MCU: 1x1, 2x1, 1x2, 2x2 or 4x1. Cb and Cr have one each.
+  int only_component;       ///< 1 or 2 for a scan of just that chroma; else 0.
   uint32_t mcus_across;
   uint32_t mcu_count;
   uint32_t interval_mcus;  ///< mcu_count where there are no restart markers.
 
   float quantizers[2][block_size];  ///< Luma's and chroma's, in zigzag order.
   const CodeTable* codes;           ///< Likewise two, in device memory.
+  CodeTable* counts;  ///< If not null, symbols are only counted, each in its entry of these two.
   Mailboxes mailboxes;
 
   uint8_t* scan;
@@ -30,6 +32,11 @@ struct EncodeTask {
 
   constexpr int luma_block_count() const { return luma_blocks.x * luma_blocks.y; }
   constexpr int blocks_per_mcu() const { return luma_block_count() + components - 1; }
+  constexpr int last_coded_block() const {
+    return only_component != 0 ? luma_block_count() - 1 + only_component : blocks_per_mcu() - 1;
+  }
+
+  constexpr int luma_across_log2() const { return luma_blocks.x / 2; }
 };
 
 std::size_t mailbox_cells(const EncodeTask& task);

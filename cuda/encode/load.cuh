@@ -3,7 +3,7 @@
 
 #include "cuda/encode/tile.cuh"
 #include "cuda/thread/dct.hpp"
-#include "cuda/thread/patch_io.hpp"
+#include "cuda/thread/patch_load.hpp"
 
 namespace gpujpeg::cuda::encode {
 
@@ -31,7 +31,7 @@ GPUJPEG_DEVICE PatchFor<layout> load_padded(const EncodeTask& task, int x, int y
   const int last = task.source.height - 1;
   const int rows[] = {std::min(y, task.luma_blocks.y == 2 ? last & ~1 : last),
                       std::min(y + 1, last)};
-  auto patch = convert(load_patch<layout>(task.source, x, rows), task.color);
+  auto patch = load_patch<layout>(task.source, x, rows, task.color);
   if (y > last) patch.luma[0] = patch.luma[1];
   return patch;
 }
@@ -49,6 +49,23 @@ GPUJPEG_DEVICE void store_chroma(const Patch<across, down>& patch, const Tile& t
   }
 }
 
+// For 4:1:1, where a patch has too few chroma samples to fill a word.
+template <int across, int down>
+GPUJPEG_DEVICE void store_quarter_chroma(const Patch<across, down>& patch, const Tile& tile,
+                                         const PatchPlace& place, SampleStore& store) {
+#pragma unroll
+  for (int at = 0; at < 2 * patch_height * 2; ++at) {
+    const int channel = at / 4;
+    const int y = at / 2 % 2;
+    const int x = at % 2;
+    int sum = 0;
+#pragma unroll
+    for (int pixel = 4 * x; pixel < 4 * x + 4; ++pixel) sum += patch.chroma_at(channel, pixel, y);
+    auto& row = store.rows[place.top + y][tile.slot(place.mcu, 4 + channel)];
+    reinterpret_cast<uint8_t*>(row.words)[2 * place.column + x] = box_average(sum, {4, 1}, x);
+  }
+}
+
 template <Layout layout>
 GPUJPEG_DEVICE void load_one(const EncodeTask& task, const Tile& tile, const PatchPlace& place,
                              SampleStore& store) {
@@ -60,10 +77,14 @@ GPUJPEG_DEVICE void load_one(const EncodeTask& task, const Tile& tile, const Pat
   store.rows[place.top & 7][slot] = patch.luma[0];
   store.rows[(place.top & 7) + 1][slot] = patch.luma[1];
 
-  if (task.luma_blocks.y == 2) {
+  if (task.luma_blocks == Subsampling{2, 2}) {
     store_chroma(subsample<2, 2>(patch), tile, place, store);
   } else if (task.luma_blocks.x == 2) {
     store_chroma(subsample<2, 1>(patch), tile, place, store);
+  } else if (task.luma_blocks.y == 2) {
+    store_chroma(subsample<1, 2>(patch), tile, place, store);
+  } else if (task.luma_blocks.x == 4) {
+    store_quarter_chroma(patch, tile, place, store);
   } else if (task.components == 3) {
     store_chroma(subsample<1, 1>(patch), tile, place, store);
   }
@@ -71,18 +92,19 @@ GPUJPEG_DEVICE void load_one(const EncodeTask& task, const Tile& tile, const Pat
 
 /// Neighbouring threads take neighbouring patches. Those of the MCU before the tile come last.
 GPUJPEG_DEVICE void load_samples(const EncodeTask& task, const Tile& tile, SampleStore& store) {
-  const int wide = task.luma_blocks.x - 1;
+  const int wide = task.luma_across_log2();
   const int patches_per_mcu = task.luma_block_count() * (block_side / patch_height);
   const int own_patches = patches_per_mcu << tile.mcus_log2;
   const int patches = own_patches + (tile.starts_interval ? 0 : patches_per_mcu);
 
-  with_layout(task.source.layout, [&](auto layout) {
+  with_layout<Access::read>(task.source.layout, [&](auto layout) {
     for (int at = thread_index(); at < patches; at += thread_count()) {
       const bool is_own = at < own_patches;
       const int mcu = is_own ? static_cast<int>(at >> wide & low_mask(tile.mcus_log2)) : -1;
       const int row = is_own ? at >> (wide + tile.mcus_log2) : (at - own_patches) >> wide;
       if (mcu >= tile.mcu_count) continue;
-      load_one<layout.value>(task, tile, {mcu, at & wide, row * patch_height}, store);
+      load_one<layout.value>(task, tile, {mcu, at & (task.luma_blocks.x - 1), row * patch_height},
+                             store);
     }
   });
 }

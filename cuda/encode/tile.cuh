@@ -8,7 +8,7 @@
 
 namespace gpujpeg::cuda::encode {
 
-inline constexpr int max_blocks_per_mcu = 6;
+inline constexpr int most_blocks_per_mcu = 6;
 
 /// A tile holds a power of two of MCUs, and at least a warp of them.
 constexpr int tile_mcus_log2(int blocks_per_mcu) {
@@ -33,7 +33,7 @@ struct Tile {
   }
 };
 
-inline constexpr int slot_count = tuning::encode_threads + max_blocks_per_mcu;
+inline constexpr int slot_count = tuning::encode_threads + most_blocks_per_mcu;
 
 /// The position of an MCU's top-left luma block, in blocks.
 struct Origin {
@@ -52,22 +52,23 @@ struct Block {
   int mcu;     ///< Within the tile.
   int in_mcu;  ///< Luma blocks come first.
   bool is_luma;
-  bool exists;
+  bool is_coded;
 
   GPUJPEG_DEVICE Block(const EncodeTask& task, const Tile& tile)
       : mcu(thread_index() & low_mask(tile.mcus_log2)),
         in_mcu(thread_index() >> tile.mcus_log2),
         is_luma(in_mcu < task.luma_block_count()),
-        exists(mcu < tile.mcu_count) {}
+        is_coded(mcu < tile.mcu_count &&
+                 (task.only_component == 0 || in_mcu == task.last_coded_block())) {}
 
   GPUJPEG_DEVICE int table() const { return is_luma ? 0 : 1; }
 
   /// Whether this block of `frame_mcu` lies wholly outside the picture and only fills the MCU.
   GPUJPEG_DEVICE bool is_filler(const EncodeTask& task, uint32_t frame_mcu) const {
     const Origin origin = origin_of(task, frame_mcu);
-    const int wide = task.luma_blocks.x - 1;
-    return is_luma && ((origin.x + (in_mcu & wide)) * block_side >= task.source.width ||
-                       (origin.y + (in_mcu >> wide)) * block_side >= task.source.height);
+    return is_luma &&
+           ((origin.x + (in_mcu & (task.luma_blocks.x - 1))) * block_side >= task.source.width ||
+            (origin.y + (in_mcu >> task.luma_across_log2())) * block_side >= task.source.height);
   }
 };
 

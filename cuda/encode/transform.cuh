@@ -35,7 +35,7 @@ GPUJPEG_DEVICE NonzeroMask transform_block(const EncodeTask& task, const Tile& t
                                            const Coefficients::Block& coefficients, DcStore& dcs) {
   int16_t& dc = dcs.values[tile.slot(block.mcu, block.in_mcu)];
   NonzeroMask nonzero;
-  if (!block.exists || block.is_filler(task, tile.first_mcu + block.mcu)) {
+  if (!block.is_coded || block.is_filler(task, tile.first_mcu + block.mcu)) {
     dc = DcStore::filler;
     return nonzero;
   }

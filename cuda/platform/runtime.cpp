@@ -119,6 +119,18 @@ std::size_t allocated_bytes_from(const void* address) {
   return pointer - start < size ? size - (pointer - start) : 0;
 }
 
+bool is_pinned(const void* address, std::size_t bytes) {
+  const auto pointer = reinterpret_cast<CUdeviceptr>(address);
+  unsigned type = 0;
+  CUdeviceptr on_device = 0;
+  CUpointer_attribute wanted[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                  CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+  void* answers[] = {&type, &on_device};
+  return driver().describe(2, wanted, answers, pointer) == CUDA_SUCCESS &&
+         type == CU_MEMORYTYPE_HOST && on_device == pointer &&
+         allocated_bytes_from(address) >= bytes;
+}
+
 Stream create_stream() {
   Stream stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a CUDA stream");

@@ -41,6 +41,9 @@ void release(MemoryKind kind, std::uint8_t* memory) noexcept;
 /// How many bytes from `address` on belong to its CUDA allocation; 0 for ordinary host memory.
 std::size_t allocated_bytes_from(const void* address);
 
+/// Whether these bytes are pinned host memory that kernels can read at the same address.
+bool is_pinned(const void* address, std::size_t bytes);
+
 Stream create_stream();
 void destroy_stream(Stream stream) noexcept;
 Event create_event();

@@ -36,9 +36,9 @@ class BitReader {
   GPUJPEG_DEVICE void skip(uint32_t bits) {
     window_ = funnel_left(window_, funnel_left(high_, low_, position_), bits);
     const uint32_t end = position_ + bits % 32;
-    const bool crosses = ((end ^ position_) & 32) != 0;
-    high_ = crosses ? low_ : high_;
-    low_ = crosses ? swap_bytes(next_) : low_;
+    const uint32_t crosses = (end ^ position_) & 32;
+    high_ = crosses != 0 ? low_ : high_;
+    low_ = crosses != 0 ? swap_bytes(next_) : low_;
     next_ = load_if(crosses, words_ + 3 + end / 32, next_);
     position_ = end;
   }

@@ -82,15 +82,26 @@ GPUJPEG_DEVICE uint32_t ff_bytes(uint32_t word) {
   return top_bits * 0x00204081 >> 28;
 }
 
-/// `*address` if `wanted`, else `otherwise`. An `if` would branch, which costs more than the load.
-GPUJPEG_DEVICE uint32_t load_if(bool wanted, const uint32_t* address, uint32_t otherwise) {
+/// `*address` if `wanted` is not 0, else `otherwise`. An `if` would branch, which costs more than
+/// the load.
+GPUJPEG_DEVICE uint32_t load_if(uint32_t wanted, const uint32_t* address, uint32_t otherwise) {
 #ifdef __CUDA_ARCH__
   asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u32 %0, [%1]; }"
       : "+r"(otherwise)
-      : "l"(address), "r"(static_cast<uint32_t>(wanted)));
+      : "l"(address), "r"(wanted));
   return otherwise;
 #else
-  return wanted ? *address : otherwise;
+  return wanted != 0 ? *address : otherwise;
+#endif
+}
+
+GPUJPEG_DEVICE void store_if(bool wanted, uint32_t* address, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p st.global.u32 [%0], %1; }"
+               :
+               : "l"(address), "r"(value), "r"(wanted ? 1 : 0));
+#else
+  if (wanted) *address = value;
 #endif
 }
 

@@ -27,4 +27,17 @@ struct ColorTransform {
 
 inline constexpr int neutral_chroma = 128;
 
+/// Adobe stores CMYK inverted, so a colour is its ink's value scaled by the black's, out of 255.
+GPUJPEG_HOST_DEVICE int darken(int ink, int black) {
+  return static_cast<int>(static_cast<std::uint32_t>(ink * black + 127) / 255);
+}
+
+/// What a JPEG's fourth component is.
+enum class Fourth {
+  none,
+  alpha,
+  black,            ///< Of CMYK.
+  black_after_ycc,  ///< Of YCCK, whose other three become CMY by JFIF's matrix.
+};
+
 }  // namespace gpujpeg::cuda

@@ -122,7 +122,12 @@ GPUJPEG_DEVICE int forward_dc(const BlockSamples& samples) {
   return sum;
 }
 
-/// coefficient(zigzag_index) gives a dequantised coefficient.
+/// The product is cut to 16 bits, as in libjpeg-turbo's vector code; those of real pictures fit.
+GPUJPEG_DEVICE int16_t dequantize(int value, uint32_t step) {
+  return static_cast<int16_t>(value * step);
+}
+
+/// coefficient(row, column) gives a dequantised coefficient.
 template <typename Coefficient>
 GPUJPEG_DEVICE BlockSamples inverse_dct(const Coefficient& coefficient) {
   constexpr int column_bits = dct::constant_bits - dct::carried_bits;
@@ -132,7 +137,7 @@ GPUJPEG_DEVICE BlockSamples inverse_dct(const Coefficient& coefficient) {
   for (int u = 0; u < block_side; ++u) {
     dct::Line column;
 #pragma unroll
-    for (int v = 0; v < block_side; ++v) column[v] = coefficient(zigzag_index(v, u));
+    for (int v = 0; v < block_side; ++v) column[v] = coefficient(v, u);
     column = dct::inverse_pass(column, dct::half(column_bits));
 #pragma unroll
     for (int y = 0; y < block_side; ++y) rows[y][u] = dct::drop_bits(column[y], column_bits);

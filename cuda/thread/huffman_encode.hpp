@@ -3,16 +3,15 @@
 
 #include <cstdlib>
 
-#include "cuda/surface.hpp"
 #include "cuda/thread/bits.hpp"
 #include "cuda/thread/code_table.hpp"
 #include "cuda/thread/zigzag.hpp"
 
 namespace gpujpeg::cuda {
 
-/// The longest block has 11 + 11 bits of DC and 63 times 16 + 10 bits of AC.
+/// The longest block has 16 + 11 bits of DC and 63 times 16 + 10 bits of AC.
 /// This lives in local memory, where only the words in use cost anything.
-using BlockWords = uint32_t[divide_rounding_up(22 + 63 * 26, 32) + 1];
+using BlockWords = uint32_t[(27 + 63 * 26) / 32 + 1];
 
 /// Which coefficients are not zero: index 0 is the top bit of the first word.
 struct NonzeroMask {
@@ -31,7 +30,7 @@ class BitWriter {
  public:
   GPUJPEG_DEVICE explicit BitWriter(BlockWords& words) : words_(words) {}
 
-  GPUJPEG_DEVICE void put(uint32_t entry, uint32_t value_bits = 0) {
+  GPUJPEG_DEVICE void put(uint32_t entry, uint32_t value_bits) {
     const uint32_t length = entry & low_mask(CodeTable::length_bits);
     const uint32_t older = funnel_left(0, recent_, length);
     recent_ = recent_ << length | entry >> CodeTable::length_bits | value_bits;
@@ -52,19 +51,17 @@ class BitWriter {
   uint32_t count_ = 0;
 };
 
-/// `by_size` has an entry for each size of value.
-GPUJPEG_DEVICE void put_value(BitWriter& writer, const uint32_t* by_size, int value) {
-  const int size = 32 - leading_zeros(std::abs(value));
-  writer.put(by_size[size], (value + (value >> 31)) & low_mask(size));
-}
-
+/// Calls put(entry, value_bits) for each of the block's symbols, with its entry in `table`.
 /// coefficient(zigzag_index) is asked only for the AC coefficients that `nonzero` names.
-template <typename Coefficient>
-GPUJPEG_DEVICE CodedBlock encode_block(int dc_difference, const NonzeroMask& nonzero,
-                                       const Coefficient& coefficient, const CodeTable& table,
-                                       BlockWords& words) {
-  BitWriter writer(words);
-  put_value(writer, table.dc, dc_difference);
+template <typename Coefficient, typename Put>
+GPUJPEG_DEVICE void for_each_symbol(int dc_difference, const NonzeroMask& nonzero,
+                                    const Coefficient& coefficient, CodeTable& table,
+                                    const Put& put) {
+  const auto put_value = [&](uint32_t* entries_by_size, int value) {
+    const int size = 32 - leading_zeros(std::abs(value));
+    put(entries_by_size[size], (value + (value >> 31)) & low_mask(size));
+  };
+  put_value(table.dc, dc_difference);
   int next = 1;
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
@@ -74,13 +71,12 @@ GPUJPEG_DEVICE CodedBlock encode_block(int dc_difference, const NonzeroMask& non
       const int index = 32 * half + bit;
       int run = index - next;
 #pragma unroll 1
-      for (; run > 15; run -= 16) writer.put(table.ac[sixteen_zeros >> 4][0]);
-      put_value(writer, table.ac[run], coefficient(index));
+      for (; run > 15; run -= 16) put(table.ac[sixteen_zeros >> 4][0], 0);
+      put_value(table.ac[run], coefficient(index));
       next = index + 1;
     }
   }
-  if (next < block_size) writer.put(table.ac[end_of_block][0]);
-  return writer.finish();
+  if (next < block_size) put(table.ac[end_of_block][0], 0);
 }
 
 }  // namespace gpujpeg::cuda

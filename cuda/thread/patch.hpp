@@ -12,13 +12,15 @@ namespace gpujpeg::cuda {
 inline constexpr int patch_width = 8;
 inline constexpr int patch_height = 2;
 
+using PatchRows = Bytes<patch_width>[patch_height];
+
 /// A chroma sample covers `across` by `down` pixels.
 template <int across, int down>
 struct Patch {
   static constexpr int chroma_width = patch_width / across;
   static constexpr int chroma_height = patch_height / down;
 
-  Bytes<patch_width> luma[patch_height];
+  PatchRows luma;
   Bytes<chroma_width> chroma[2][chroma_height];  ///< Cb's rows, then Cr's.
 
   GPUJPEG_DEVICE int chroma_at(int channel, int x, int y) const {
@@ -26,8 +28,9 @@ struct Patch {
   }
 };
 
+/// Chroma that is coarser still is repeated to fit.
 template <Layout layout>
-using PatchFor = Patch<traits_of(layout).chroma.x, traits_of(layout).chroma.y>;
+using PatchFor = Patch<std::min(traits_of(layout).chroma.x, 2), traits_of(layout).chroma.y>;
 
 template <int across, int down>
 GPUJPEG_DEVICE Patch<across, down> convert(const Patch<across, down>& in,
@@ -80,11 +83,18 @@ GPUJPEG_DEVICE Patch<to_across, to_down> subsample(const Patch<across, down>& in
   }
 }
 
+/// Whole patches of an aligned surface move in wide accesses; the rest go byte by byte.
+GPUJPEG_DEVICE bool allows_wide_access(const Surface& surface, int x) {
+  return surface.aligned && x + patch_width <= surface.width;
+}
+
 template <Layout layout>
 using LayoutConstant = std::integral_constant<Layout, layout>;
 
+enum class Access { read, write };
+
 /// Calls visit(LayoutConstant<layout>{}), so that code can be compiled for each layout.
-template <typename Visit>
+template <Access access, typename Visit>
 GPUJPEG_DEVICE void with_layout(Layout layout, const Visit& visit) {
   switch (layout) {
     // clang-format off
@@ -97,6 +107,11 @@ GPUJPEG_DEVICE void with_layout(Layout layout, const Visit& visit) {
     case Layout::packed_32:      return visit(LayoutConstant<Layout::packed_32>{});
     case Layout::gray:           return visit(LayoutConstant<Layout::gray>{});
       // clang-format on
+    case Layout::planar_411:
+      if constexpr (access == Access::read) visit(LayoutConstant<Layout::planar_411>{});
+      return;
+    case Layout::semiplanar_420_deep:
+      if constexpr (access == Access::read) visit(LayoutConstant<Layout::semiplanar_420_deep>{});
   }
 }
 

@@ -24,9 +24,10 @@ struct SamplePlane {
   }
 };
 
-/// The mean of a box of samples. Halves round down and up in turn, by output column.
+/// The mean of a box of samples. In a box two wide, halves round down and up in turn.
 GPUJPEG_HOST_DEVICE int box_average(int sum, Subsampling box, int column) {
   if (box.x == 1) return box.y == 1 ? sum : (sum + 1) >> 1;
+  if (box.x == 4) return (sum + 2) >> 2;
   return (sum + box.y - 1 + (column & 1)) >> box.y;
 }
 

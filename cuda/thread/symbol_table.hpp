@@ -38,6 +38,12 @@ struct Symbol {
   constexpr int advance() const { return static_cast<int>(packed >> 9); }  ///< In zigzag order.
   constexpr bool is_bad_code() const { return advance() == bad_code_advance; }
 
+  /// Whether it is valid for this symbol to advance past a block's last coefficient.
+  constexpr bool may_pass_block_end() const { return value_bits() == 0 && !is_bad_code(); }
+
+  /// Whether both are so short that one window holds the two of them.
+  constexpr bool pairs_with(Symbol next) const { return ((packed | next.packed) & 16) == 0; }
+
   /// `window` starts with the symbol's bits (T.81 F.2.2.1).
   GPUJPEG_DEVICE int value(uint32_t window) const {
     const uint32_t mask = (1U << value_bits()) - 1;
@@ -100,6 +106,24 @@ struct alignas(16) SymbolTable {
     });
     std::fill(next, std::end(table.entries), Symbol::bad_code().packed);
     return table;
+  }
+
+  /// A table for skipping, whose entries take in as many further symbols from `ac` as they can
+  /// see. It must not be used within `run_reach` coefficients of a block's end.
+  static constexpr int run_reach = 16;
+  constexpr SymbolTable with_runs_of(const SymbolTable& ac) const {
+    SymbolTable runs = *this;
+    for (uint32_t prefix = 0; prefix < short_entries; ++prefix) {
+      Symbol run{entries[prefix]};
+      while (run.packed != 0 && run.advance() <= run_reach && run.total_bits() < short_bits) {
+        const Symbol next{ac.entries[index_of(prefix << (32 - short_bits) << run.total_bits())]};
+        const int bits = static_cast<int>(run.total_bits() + next.total_bits());
+        if (next.packed == 0 || bits - next.value_bits() > short_bits || bits > 15) break;
+        run = Symbol::make(bits, 0, run.advance() + next.advance());
+      }
+      runs.entries[prefix] = run.packed;
+    }
+    return runs;
   }
 
   /// No symbol if a CodeSearch must decide.

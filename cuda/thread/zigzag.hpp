@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 namespace gpujpeg::cuda {
 
@@ -16,5 +18,13 @@ constexpr int zigzag_index(int row, int column) {
   const int along = diagonal % 2 == 1 ? row : column;
   return before + along - std::max(0, diagonal - 7);
 }
+
+/// From the coding order to row-by-row order. For the host only.
+inline constexpr auto zigzag_to_natural = [] {
+  std::array<std::uint8_t, block_size> natural{};
+  for (int at = 0; at < block_size; ++at)
+    natural[zigzag_index(at / block_side, at % block_side)] = at;
+  return natural;
+}();
 
 }  // namespace gpujpeg::cuda

@@ -1,4 +1,4 @@
-// Copies that all threads of a tile share, 16 bytes at a time. None includes a barrier.
+// Copies that all threads of a tile share, mostly 16 bytes at a time. None includes a barrier.
 #pragma once
 
 #include "cuda/platform/cooperation.cuh"
@@ -8,13 +8,20 @@ namespace gpujpeg::cuda {
 
 using Chunk = Bytes<16>;
 
-template <typename Item>
-GPUJPEG_DEVICE void copy_items(Item* to, const Item* from, int count) {
-  static_assert(alignof(Item) % sizeof(Chunk) == 0);
-  const int chunks = count * (sizeof(Item) / sizeof(Chunk));
+/// Addresses and size are multiples of a chunk.
+GPUJPEG_DEVICE void copy_bytes(void* to, const void* from, int bytes) {
 #pragma unroll 4
-  for (int at = thread_index(); at < chunks; at += thread_count()) {
-    reinterpret_cast<Chunk*>(to)[at] = reinterpret_cast<const Chunk*>(from)[at];
+  for (int at = thread_index(); at < bytes / int{sizeof(Chunk)}; at += thread_count()) {
+    static_cast<Chunk*>(to)[at] = static_cast<const Chunk*>(from)[at];
+  }
+}
+
+/// Adds to totals that other tiles add to as well.
+template <typename Item>
+GPUJPEG_DEVICE void add_words(Item* totals, const Item* own, int count) {
+  for (int at = thread_index(); at < count * int{sizeof(Item) / 4}; at += thread_count()) {
+    const uint32_t word = reinterpret_cast<const uint32_t*>(own)[at];
+    if (word != 0) atomic_add(reinterpret_cast<uint32_t*>(totals) + at, word);
   }
 }
 

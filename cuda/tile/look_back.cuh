@@ -69,4 +69,35 @@ GPUJPEG_DEVICE Value chain_tiles(const Mailboxes& boxes, const Post<Value>& own)
   return before;
 }
 
+/// A prefix sum over all threads of a launch. Lives in shared memory.
+/// A Value also says whether it ignores_earlier() ones, as after a restart.
+template <typename Value, int max_threads>
+class GridScan {
+ public:
+  static constexpr int cells_per_tile = WordsOf<Value>::count;
+
+  struct Sums {
+    Value before_tile;
+    Scanned<Value> in_tile;
+
+    GPUJPEG_DEVICE Value before() const { return before_tile + in_tile.before; }
+  };
+
+  /// Includes barriers.
+  GPUJPEG_DEVICE Sums scan(const Value& value, const Mailboxes& boxes) {
+    const Scanned<Value> in_tile = in_tile_.scan(value);
+    if (warp_index() == 0) {
+      const auto before =
+          chain_tiles<Value>(boxes, {in_tile.total, in_tile.total.ignores_earlier()});
+      if (lane_index() == 0) before_tile_ = before;
+    }
+    sync_tile();
+    return {before_tile_, in_tile};
+  }
+
+ private:
+  TileScan<Value, max_threads> in_tile_;
+  Value before_tile_;
+};
+
 }  // namespace gpujpeg::cuda

@@ -24,7 +24,7 @@ std::vector<std::string> clean_files(const std::filesystem::path& folder) {
   return names;
 }
 
-TEST_P(Corpus, EachCleanFileEqualsLibjpegOrIsRefusedByKind) {
+TEST_P(Corpus, EachCleanFileEqualsLibjpeg) {
   const auto folder = test_data("corpus");
   if (!folder) GTEST_SKIP() << "GPUJPEG_TEST_DATA has no corpus/";
   int compared = 0;
@@ -32,17 +32,14 @@ TEST_P(Corpus, EachCleanFileEqualsLibjpegOrIsRefusedByKind) {
     SCOPED_TRACE(name);
     const Bytes jpeg = read_file(*folder / name);
     const auto info = probe(jpeg);
-    if (!info) {
-      EXPECT_TRUE(failed_with(info, ErrorKind::unsupported, "is not supported"));
-      continue;
-    }
+    ASSERT_TRUE(succeeded(info));
     if (is_emulated() && info->width * info->height > 1'100'000) continue;
     Picture picture(PixelFormat::rgb, info->width, info->height);
     EXPECT_TRUE(succeeded(decode(jpeg, picture)));
     EXPECT_TRUE(same_bytes(picture.planes()[0], reference_rgb(jpeg)));
     ++compared;
   }
-  EXPECT_GE(compared, 30);
+  EXPECT_GE(compared, 60);
 }
 
 INSTANTIATE_FOR_BACKENDS(Corpus);

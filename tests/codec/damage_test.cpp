@@ -1,4 +1,6 @@
 // Damaged data gives a typed error or a picture. It never crashes, hangs or spoils the next frame.
+#include <algorithm>
+
 #include "tests/codec/fixture.hpp"
 
 namespace gpujpeg::test {
@@ -15,7 +17,11 @@ class Damage : public CodecTest {
     const auto info = probe(jpeg);
     if (!info) return info.error();
     Picture picture(PixelFormat::rgb, info->width, info->height);
-    return decode(jpeg, picture);
+    Status status = decode(jpeg, picture);
+    if (!status && info->coding == Coding::sequential) {
+      EXPECT_TRUE(succeeded(decoder_->conceal(jpeg, picture.image(), nullptr)));
+    }
+    return status;
   }
 
   void expect_next_frame_works() {
@@ -72,6 +78,15 @@ TEST_P(Damage, ACodeThatDoesNotExistIsCorrupt) {
   const Bytes ones{0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
   jpeg.insert(jpeg.begin() + find_marker(jpeg, 0xD1) + 2, ones.begin(), ones.end());
   EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::corrupt, "Huffman code"));
+}
+
+TEST_P(Damage, ALostScanIsTruncated) {
+  const Picture source = painted(PixelFormat::rgb, 96, 64, Pattern::scene);
+  for (const bool progressive : {false, true}) {
+    Bytes jpeg = reference_encode(source, {.progressive = progressive, .scan_sizes = {1, 1, 1}});
+    jpeg.resize(std::ranges::find_end(jpeg, Bytes{0xFF, 0xDA}).begin() - jpeg.begin());
+    EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::truncated, "the JPEG"));
+  }
 }
 
 TEST_P(Damage, RandomMutationsAreContained) {

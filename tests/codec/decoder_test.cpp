@@ -6,19 +6,30 @@ namespace gpujpeg::test {
 namespace {
 
 const std::vector<std::vector<Factors>> unusual_factors{
-    {{1, 2}, {1, 1}, {1, 1}}, {{4, 1}, {1, 1}, {1, 1}},
-    {{2, 2}, {1, 2}, {1, 2}}, {{2, 2}, {2, 1}, {1, 2}},
-    {{1, 1}, {2, 2}, {2, 2}}, {{4, 2}, {1, 1}, {1, 1}},
-    {{1, 3}, {1, 1}, {1, 1}}, {{2, 2}}};
+    {{1, 2}, {1, 1}, {1, 1}},         {{4, 1}, {1, 1}, {1, 1}},
+    {{2, 2}, {1, 2}, {1, 2}},         {{2, 2}, {2, 1}, {1, 2}},
+    {{1, 1}, {2, 2}, {2, 2}},         {{4, 2}, {1, 1}, {1, 1}},
+    {{1, 3}, {1, 1}, {1, 1}},         {{2, 2}},
+    {{1, 1}, {1, 1}, {1, 1}, {1, 1}}, {{2, 2}, {1, 1}, {1, 1}, {2, 2}},
+    {{2, 1}, {1, 1}, {1, 1}, {1, 1}}};
 
 ReferenceSettings random_settings(Random& random) {
   const Sampling sampling =
       random.among({Sampling::yuv420, Sampling::yuv422, Sampling::yuv444, Sampling::gray});
-  return {.quality = random.one_in(4) ? 100 : random.between(1, 100),
-          .factors = random.one_in(4) ? random.among(unusual_factors) : factors_of(sampling),
-          .restart_interval = random.among({0, 0, 0, 1, 2, 8, random.between(1, 100)}),
-          .optimize_huffman = random.one_in(2),
-          .share_huffman_tables = random.one_in(8)};
+  ReferenceSettings settings{
+      .quality = random.one_in(4) ? 100 : random.between(1, 100),
+      .factors = random.one_in(4) ? random.among(unusual_factors) : factors_of(sampling),
+      .restart_interval = random.among({0, 0, 0, 1, 2, 8, random.between(1, 100)}),
+      .optimize_huffman = random.one_in(2),
+      .share_huffman_tables = random.one_in(8),
+      .progressive = random.one_in(12),
+      .arithmetic = random.one_in(12)};
+  settings.optimize_huffman &= !settings.arithmetic;
+  settings.as_rgb = settings.factors.size() > 1 && random.one_in(6);
+  for (int left = random.one_in(4) ? static_cast<int>(settings.factors.size()) : 0; left > 0;) {
+    left -= settings.scan_sizes.emplace_back(random.between(1, left));
+  }
+  return settings;
 }
 
 class Decode : public CodecTest {
@@ -36,6 +47,7 @@ class Decode : public CodecTest {
 std::optional<Bytes> expected_pixels(const Bytes& jpeg, const FormatInfo& format,
                                      const ReferenceSettings& settings) {
   if (format.is_rgb) return reference_rgb(jpeg);
+  if (settings.as_rgb || settings.factors.size() == 4) return std::nullopt;
   if (format.sampling == Sampling::yuv444 || settings.factors.size() == 1)
     return reference_yuv(jpeg);
   const auto same = [](Factors a, Factors b) { return a.across == b.across && a.down == b.down; };
@@ -50,7 +62,7 @@ std::optional<Bytes> expected_pixels(const Bytes& jpeg, const FormatInfo& format
 
 TEST_P(Decode, EqualsLibjpegOnRandomCases) {
   Decoder on_cpu = *Decoder::create(Device::cpu());
-  for (int seed = 0; seed < rounds(400) && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < rounds(600) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Random random = seeded(seed);
     const int longest = random.among({6, 20, 70, 160});
@@ -59,7 +71,7 @@ TEST_P(Decode, EqualsLibjpegOnRandomCases) {
     const ReferenceSettings settings = random_settings(random);
     const Bytes jpeg = reference_encode(source, settings);
 
-    Picture picture(random.among(pixel_formats()).format, source.width(), source.height(),
+    Picture picture(random.among(decodable_formats()).format, source.width(), source.height(),
                     Spacing::random(random));
     Picture twin = picture;
     ASSERT_TRUE(succeeded(decode(jpeg, picture, random_memory(random))));
@@ -79,6 +91,51 @@ TEST_P(Decode, LeavesGapsAloneAndMakesAlphaOpaque) {
   const Bytes& bytes = picture.planes()[0];
   for (int x = 0; x < 11; ++x) EXPECT_EQ(bytes[4 * x], 255);
   EXPECT_EQ(Bytes(&bytes[44], &bytes[64]), Bytes(20, Picture::gap_byte));
+}
+
+TEST_P(Decode, AFourthComponentCanBeAlpha) {
+  const Picture source = painted(PixelFormat::rgb, 37, 20, Pattern::scene);
+  Bytes jpeg = reference_encode(
+      source, {.quality = 100, .factors = std::vector<Factors>(4, {1, 1}), .as_rgb = true});
+  for (int index = 0; index < 4; ++index) {
+    jpeg[find_marker(jpeg, 0xC0) + 10 + 3 * index] = "RGBA"[index];
+    jpeg[find_marker(jpeg, 0xDA) + 5 + 2 * index] = "RGBA"[index];
+  }
+  EXPECT_EQ(probe(jpeg)->format, PixelFormat::rgba);
+  for (const PixelFormat format : {PixelFormat::abgr, PixelFormat::xbgr}) {
+    Picture picture(format, 37, 20, {16});
+    ASSERT_TRUE(succeeded(decode(jpeg, picture)));
+    for (int at = 0; at < 37 * 20; ++at) {
+      const std::uint8_t* blue = &picture.at(2, at % 37, at / 37);
+      ASSERT_NEAR(blue[0], source.at(2, at % 37, at / 37), 1);
+      ASSERT_NEAR(blue[-1], format == PixelFormat::abgr ? source.at(0, 36 - at % 37, at / 37) : 255,
+                  1);
+    }
+  }
+}
+
+TEST_P(Decode, RgbComponentsBecomeVideo) {
+  const Picture source = painted(PixelFormat::rgb, 32, 16, Pattern::noise);
+  const Bytes jpeg = reference_encode(
+      source, {.quality = 90, .factors = factors_of(Sampling::yuv444), .as_rgb = true});
+  Picture rgb(PixelFormat::rgb, 32, 16);
+  rgb.planes()[0] = reference_rgb(jpeg);
+  Picture picture(PixelFormat::i420, 32, 16);
+  ASSERT_TRUE(succeeded(decode(jpeg, picture)));
+  // The two make the same JPEG only if libjpeg would have converted and subsampled alike.
+  EXPECT_TRUE(same_bytes(reference_encode(picture, {100}), reference_encode(rgb, {100})));
+}
+
+TEST_P(Decode, ReadsPinnedBytesAtAnyAlignment) {
+  const Bytes jpeg =
+      reference_encode(painted(PixelFormat::rgb, 150, 90, Pattern::noise), {.restart_interval = 1});
+  for (std::size_t offset = 0; offset < 16; ++offset) {
+    const Buffer pinned = *device_->allocate(Memory::host, offset + jpeg.size());
+    std::ranges::copy(jpeg, pinned.data() + offset);
+    Picture picture(PixelFormat::rgb, 150, 90);
+    ASSERT_TRUE(succeeded(decoder_->decode(pinned.bytes().subspan(offset), picture.image())));
+    EXPECT_TRUE(same_bytes(picture.planes()[0], reference_rgb(jpeg)));
+  }
 }
 
 TEST_P(Decode, AveragesChromaForACoarserFormat) {

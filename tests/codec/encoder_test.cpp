@@ -3,12 +3,11 @@
 namespace gpujpeg::test {
 namespace {
 
-constexpr std::array samplings{Sampling::yuv420, Sampling::yuv422, Sampling::yuv444,
-                               Sampling::gray};
-
 Bytes expected_jpeg(const Picture& picture, const EncodeSettings& settings) {
-  return reference_encode(
-      picture, {settings.quality, factors_of(settings.sampling), settings.restart_interval});
+  ReferenceSettings same{settings.quality, factors_of(settings.sampling), settings.restart_interval,
+                         settings.optimize_huffman};
+  if (!settings.interleaved) same.scan_sizes.assign(same.factors.size(), 1);
+  return reference_encode(picture, same);
 }
 
 class Encode : public CodecTest {
@@ -23,24 +22,25 @@ class Encode : public CodecTest {
 };
 
 TEST_P(Encode, EqualsLibjpegOnRandomCases) {
-  for (int seed = 0; seed < rounds(300) && !HasFailure(); ++seed) {
+  for (int seed = 0; seed < rounds(400) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Random random = seeded(seed);
     const int longest = random.among({20, 70, 200});
-    Picture picture(random.among(pixel_formats()).format, random.between(1, longest),
+    Picture picture(random.among(eight_bit_formats()).format, random.between(1, longest),
                     random.between(1, longest), Spacing::random(random));
     paint(picture, random.among(all_patterns), random);
     expect_reference(picture,
-                     {random.one_in(4) ? 100 : random.between(0, 100), random.among(samplings),
-                      random.among({0, 0, 1, 2, 8, 32, 65535, random.between(1, 100)})},
+                     {random.one_in(4) ? 100 : random.between(0, 100), random.among(all_samplings),
+                      random.among({0, 0, 1, 2, 8, 32, 65535, random.between(1, 100)}),
+                      !random.one_in(4), random.one_in(4)},
                      random_memory(random));
   }
 }
 
 TEST_P(Encode, EqualsLibjpegForEveryFormatAndSampling) {
   Random random = seeded(1);
-  for (const FormatInfo& info : pixel_formats()) {
-    for (const Sampling sampling : samplings) {
+  for (const FormatInfo& info : eight_bit_formats()) {
+    for (const Sampling sampling : all_samplings) {
       Picture picture(info.format, 43, 21, {16});
       paint(picture, Pattern::noise, random);
       expect_reference(picture, {90, sampling, 0}, random_memory(random));
@@ -50,7 +50,7 @@ TEST_P(Encode, EqualsLibjpegForEveryFormatAndSampling) {
 
 TEST_P(Encode, PadsEveryEdgeAsLibjpegDoes) {
   for (int side = 1; side <= 33; ++side) {
-    for (const Sampling sampling : samplings) {
+    for (const Sampling sampling : all_samplings) {
       expect_reference(painted(PixelFormat::rgb, side, 34 - side, Pattern::noise),
                        {95, sampling, 0});
     }
@@ -77,6 +77,15 @@ TEST_P(Encode, NoiseAtQuality100OutgrowsEveryBuffer) {
   }
 }
 
+TEST_P(Encode, SeparateScansAndFittedTablesSpanManyTiles) {
+  for (const Pattern pattern : {Pattern::scene, Pattern::flat, Pattern::noise}) {
+    const Picture picture = painted(PixelFormat::i420, 600, 200, pattern);
+    expect_reference(picture, {100, Sampling::yuv420, 0, false, false});
+    expect_reference(picture, {100, Sampling::yuv420, 0, false, true});
+    expect_reference(picture, {90, Sampling::yuv420, 5, true, true});
+  }
+}
+
 TEST_P(Encode, TakesLongThinPictures) {
   expect_reference(painted(PixelFormat::nv12, 65500, 1, Pattern::scene), {50, Sampling::yuv420, 0});
   expect_reference(painted(PixelFormat::gray8, 1, 65500, Pattern::scene), {50, Sampling::gray, 3});
@@ -95,7 +104,7 @@ TEST_P(Encode, EqualsLibjpegAtVideoSizes) {
 
 TEST_P(Encode, AutomaticIntervalCostsAtMostTwoPercent) {
   const Picture picture = painted(PixelFormat::rgb, 512, 256, Pattern::scene);
-  for (const Sampling sampling : samplings) {
+  for (const Sampling sampling : all_samplings) {
     for (const int quality : {10, 50, 85, 95}) {
       const auto marked = encode(picture, {quality, sampling, automatic_restart_interval});
       ASSERT_TRUE(succeeded(marked));

@@ -15,6 +15,7 @@ emulator_fixture_dep = declare_dependency(
 
 codec_tests = static_library('codec-tests',
   'color_test.cpp',
+  'conceal_test.cpp',
   'corpus_test.cpp',
   'damage_test.cpp',
   'decoder_test.cpp',

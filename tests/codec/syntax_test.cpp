@@ -25,9 +25,13 @@ TEST(Probe, GivesTheSizeAndTheNearestFormat) {
   EXPECT_EQ(format({{2, 2}, {1, 2}, {1, 2}}), PixelFormat::y42b);
 }
 
+TEST(Probe, GivesTheCoding) {
+  EXPECT_EQ(probe(sample({.progressive = true}))->coding, Coding::progressive);
+  EXPECT_EQ(probe(sample({.arithmetic = true}))->coding, Coding::arithmetic);
+}
+
 TEST(Probe, NamesTheKindsThatItDoesNotDecode) {
   constexpr auto unsupported = ErrorKind::unsupported;
-  EXPECT_TRUE(failed_with(probe(sample({.progressive = true})), unsupported, "progressive"));
   EXPECT_TRUE(failed_with(probe_with(0xC0, 1, {0xC3}), unsupported, "lossless"));
   EXPECT_TRUE(failed_with(probe_with(0xC0, 1, {0xC5}), unsupported, "hierarchical"));
   EXPECT_TRUE(failed_with(probe_with(0xC0, 1, {0xF7}), unsupported, "JPEG-LS"));

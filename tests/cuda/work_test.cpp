@@ -30,7 +30,7 @@ TEST_P(Work, RepeatingFramesDecodeInParallel) {
         const auto counted = count_decoding(reference_encode(
             source, {.factors = factors_of(sampling), .optimize_huffman = optimize}));
         EXPECT_EQ(counted.launches, 4);
-        EXPECT_LE(counted.longest_thread_barriers, 2 * 16);
+        EXPECT_LE(counted.longest_thread_barriers, 2 * 24);
       }
     }
   }

@@ -73,6 +73,10 @@ std::size_t allocated_bytes_from(const void* address) {
   return found->second - (at - found->first);
 }
 
+bool is_pinned(const void* address, std::size_t bytes) {
+  return bytes > 0 && allocated_bytes_from(address) >= bytes;
+}
+
 Stream create_stream() { return new CUstream_st; }
 void destroy_stream(Stream stream) noexcept { delete stream; }
 Event create_event() { return new CUevent_st; }

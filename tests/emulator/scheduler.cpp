@@ -174,7 +174,7 @@ void run_tiles_in_turn() {
 
 void run_grid(const cuda::Grid& grid, std::size_t shared_bytes,
               const std::function<void(void*)>& thread_body) {
-  constexpr std::size_t shared_limit_bytes = std::size_t{48} << 10;
+  constexpr std::size_t shared_limit_bytes = std::size_t{64} << 10;
   if (grid.tiles == 0 || grid.threads % cuda::warp_size != 0 || shared_bytes > shared_limit_bytes) {
     die("a GPU would refuse this launch");
   }

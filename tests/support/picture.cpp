@@ -5,6 +5,23 @@
 #include <string>
 
 namespace gpujpeg::test {
+namespace {
+
+std::vector<FormatInfo> formats_with(bool (*wanted)(const FormatInfo&)) {
+  std::vector<FormatInfo> formats;
+  std::ranges::copy_if(pixel_formats(), std::back_inserter(formats), wanted);
+  return formats;
+}
+
+}  // namespace
+
+std::vector<FormatInfo> eight_bit_formats() {
+  return formats_with([](const FormatInfo& info) { return info.format != PixelFormat::p010; });
+}
+
+std::vector<FormatInfo> decodable_formats() {
+  return formats_with([](const FormatInfo& info) { return info.decodable; });
+}
 
 Spacing Spacing::random(Random& random) {
   if (random.one_in(2)) return {random.among({16, 64, 512}), 0, 0};
@@ -22,6 +39,8 @@ Picture::Picture(PixelFormat format, int width, int height, const Spacing& spaci
                           static_cast<int>(name.size())};
     } else if (name == "YUYV" || name == "UYVY" || name == "YVYU") {
       channels_[index] = {0, static_cast<int>(name.find("YUV"[index])), index == 0 ? 2 : 4};
+    } else if (format == PixelFormat::p010) {
+      channels_[index] = index == 0 ? Channel{0, 1, 2} : Channel{1, 2 * index - 1, 4};
     } else if (name.starts_with("NV") && index > 0) {
       channels_[index] = {1, order - 1, 2};
     } else {
@@ -40,7 +59,7 @@ Picture::Picture(PixelFormat format, int width, int height, const Spacing& spaci
 
 std::uint8_t& Picture::at(int channel, int x, int y) {
   const Sampling sampling = channel == 0 ? Sampling::yuv444 : info().sampling;
-  if (sampling != Sampling::yuv444) x /= 2;
+  if (sampling != Sampling::yuv444) x /= sampling == Sampling::yuv411 ? 4 : 2;
   if (sampling == Sampling::yuv420) y /= 2;
   const auto [plane, offset, step] = channels_[channel];
   return planes_[plane].at(offset_bytes_ + y * strides_[plane] + x * step + offset);

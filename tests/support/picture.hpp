@@ -33,6 +33,12 @@ class Random {
   std::mt19937 engine_;
 };
 
+std::vector<FormatInfo> eight_bit_formats();
+std::vector<FormatInfo> decodable_formats();
+
+inline constexpr std::array all_samplings{Sampling::yuv420, Sampling::yuv422, Sampling::yuv444,
+                                          Sampling::gray,   Sampling::yuv440, Sampling::yuv411};
+
 /// How a picture's planes sit in their memory.
 struct Spacing {
   int stride_multiple = 1;
@@ -55,7 +61,7 @@ class Picture {
   int height() const { return height_; }
   int channels() const { return info().sampling == Sampling::gray ? 1 : 3; }
 
-  /// The Y, Cb or Cr (or R, G or B) sample that covers a pixel.
+  /// The Y, Cb or Cr (or R, G or B) sample that covers a pixel; of a deeper one, its top byte.
   std::uint8_t& at(int channel, int x, int y);
   std::uint8_t at(int channel, int x, int y) const;
 

@@ -24,12 +24,16 @@ struct ReferenceSettings {
   bool optimize_huffman = false;
   bool share_huffman_tables = false;  ///< Chroma uses luma's, so blocks look all alike.
   bool progressive = false;
+  bool arithmetic = false;
+  std::vector<int> scan_sizes{};  ///< How many components each scan has, if there are several.
+  bool as_rgb = false;            ///< RGB or, with four components, CMYK; not YCbCr or YCCK.
 };
 
 /// YUV samples are taken as JFIF's, with chroma repeated to full resolution.
+/// A fourth component is made from the first, mirrored.
 Bytes reference_encode(const Picture& picture, const ReferenceSettings& settings);
 
-/// Samples side by side, at full resolution.
+/// Samples side by side, at full resolution. CMYK becomes RGB as in djpeg.
 Bytes reference_rgb(std::span<const std::uint8_t> jpeg);
 Bytes reference_yuv(std::span<const std::uint8_t> jpeg);
 
@@ -41,7 +45,7 @@ struct Meaning {
   bool is_rgb;
   ColorSpace space;
 };
-std::array<double, 3> reference_color(const std::array<int, 3>& pixel, const Meaning& from,
+std::array<double, 3> reference_color(const std::array<double, 3>& pixel, const Meaning& from,
                                       const Meaning& to);
 
 }  // namespace gpujpeg::test

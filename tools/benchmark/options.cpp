@@ -47,7 +47,9 @@ Options parse_options(int argc, char** argv) {
   std::vector<std::string> case_names;
   for (const Case& kind : cases) cases_by_name.emplace(case_names.emplace_back(kind.name), kind);
   std::map<std::string, PixelFormat> formats;
-  for (const FormatInfo& info : pixel_formats()) formats.emplace(info.name, info.format);
+  for (const FormatInfo& info : pixel_formats()) {
+    if (info.decodable) formats.emplace(info.name, info.format);
+  }
   const std::map<std::string, ColorSpace> colors{{"jpeg", {}},
                                                  {"bt601", {Matrix::bt601, Range::limited}},
                                                  {"bt709", {Matrix::bt709, Range::limited}}};

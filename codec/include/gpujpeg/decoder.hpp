@@ -11,12 +11,17 @@
 
 namespace gpujpeg {
 
+/// The cuda backend decodes sequential JPEG wholly on the GPU. For the others, libjpeg-turbo
+/// reads the coefficients on the CPU and the GPU does the rest.
+enum class Coding { sequential, progressive, arithmetic };
+
 struct JpegInfo {
   int width = 0;
   int height = 0;
   PixelFormat format = PixelFormat::i420;  ///< The nearest to the JPEG's own samples.
   ColorSpace color{};                      ///< What those samples mean.
   int restart_interval = 0;                ///< In MCUs; 0 for none.
+  Coding coding = Coding::sequential;
 
   bool operator==(const JpegInfo&) const = default;
 };
@@ -47,6 +52,13 @@ class Decoder {
   /// submit(), then collect().
   Status decode(std::span<const std::uint8_t> jpeg, const Image& image,
                 CudaStream stream = nullptr);
+
+  /// For a JPEG that decode() found corrupt or truncated, though probe() accepts it. Decodes the
+  /// restart intervals that are whole, and of one that is merely cut short, the MCUs before the
+  /// cut. The rest is taken from `previous`, or is grey if that is null. `previous` must be
+  /// complete, and like `image` in size and format. This reads the scan on the CPU, and waits.
+  Status conceal(std::span<const std::uint8_t> jpeg, const Image& image, const Image* previous,
+                 CudaStream stream = nullptr);
 
  private:
   struct State;

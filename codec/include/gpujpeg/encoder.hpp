@@ -1,4 +1,4 @@
-// Pictures to baseline JFIF: one interleaved scan, with the tables of T.81 Annex K.
+// Pictures to baseline JFIF, byte for byte as libjpeg-turbo writes it with its accurate DCT.
 #pragma once
 
 #include <memory>
@@ -16,6 +16,10 @@ struct EncodeSettings {
   int quality = 85;  ///< 0 to 100, on libjpeg's scale.
   Sampling sampling = Sampling::yuv420;
   int restart_interval = automatic_restart_interval;  ///< In MCUs, up to 65535; 0 for none.
+
+  // RTP can carry a JPEG only if these two keep their defaults.
+  bool interleaved = true;        ///< Otherwise each component has a scan of its own.
+  bool optimize_huffman = false;  ///< Fits the Huffman tables to the frame, in a second pass.
 };
 
 /// Encodes one frame at a time, for one thread at a time. Encoders share nothing, so several

@@ -9,8 +9,8 @@
 
 namespace gpujpeg {
 
-/// Eight bits a sample. Names, plane order and byte order are GStreamer's.
-/// The encoder ignores the fourth byte of a 32-bit format; the decoder sets it to 255.
+/// Names, plane order and byte order are GStreamer's. All but p010 have eight bits a sample.
+/// The encoder ignores alpha. The decoder writes 255 there, unless the JPEG has alpha too.
 enum class PixelFormat {
   i420,
   yv12,
@@ -32,10 +32,12 @@ enum class PixelFormat {
   argb,
   abgr,
   gray8,
+  y41b,
+  p010,
 };
 
 /// How much chroma a picture holds.
-enum class Sampling { yuv420, yuv422, yuv444, gray };
+enum class Sampling { yuv420, yuv422, yuv444, gray, yuv440, yuv411 };
 
 enum class Matrix { bt601, bt709, bt2020, smpte240m, fcc };
 enum class Range { full, limited };
@@ -78,6 +80,8 @@ struct FormatInfo {
   Sampling sampling;      ///< yuv444 for RGB formats.
   bool is_rgb;
   int plane_count;
+  bool has_alpha;
+  bool decodable;  ///< Whether the decoder can write it. The encoder reads them all.
 };
 
 struct PlaneSize {

@@ -1,0 +1,12 @@
+// libjpeg-turbo as an entropy decoder, for progressive and arithmetic coding.
+#pragma once
+
+#include "codec/coefficients.hpp"
+
+namespace gpujpeg::cpu {
+
+enum class OnDamage { fail, keep_going };
+
+Coefficients read_coefficients(syntax::Bytes jpeg, const syntax::Frame& frame, OnDamage on_damage);
+
+}  // namespace gpujpeg::cpu

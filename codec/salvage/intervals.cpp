@@ -1,0 +1,83 @@
+#include "codec/salvage/intervals.hpp"
+
+#include "codec/syntax/markers.hpp"
+#include "codec/syntax/segments.hpp"
+
+namespace gpujpeg {
+namespace {
+
+namespace marker = syntax::marker;
+using Ending = Interval::Ending;
+
+constexpr int no_marker = 0;
+constexpr int restart_cycle = 8;
+
+struct Part {
+  syntax::Bytes stuffed;
+  int next_marker;
+};
+
+// Up to the next picture, if there is one. An EOI may be damage, so it does not stop the search.
+std::vector<Part> cut_at_markers(syntax::Bytes data) {
+  std::vector<Part> parts;
+  while (true) {
+    const std::size_t size = syntax::find_marker(data);
+    const int code = size == data.size() ? no_marker : data[size + 1];
+    parts.push_back({data.first(size), code});
+    if (code == no_marker) return parts;
+    data = data.subspan(size + 2);
+    if (code == marker::soi && !data.empty() && data[0] == 0xFF) return parts;
+  }
+}
+
+// Markers count only to eight, so a gap may be eight or more intervals longer than it seems. If
+// there is just one and the scan has its end, the intervals after it can be counted from there.
+void anchor_to_end(std::vector<Interval>& intervals, std::size_t count,
+                   const std::vector<std::size_t>& gaps) {
+  if (gaps.size() != 1 || intervals.empty() || intervals.back().ending != Ending::end_of_scan)
+    return;
+  const std::size_t missing = count - 1 - intervals.back().number;
+  if (missing % restart_cycle != 0) return;
+  for (Interval& interval : std::span(intervals).subspan(gaps[0])) interval.number += missing;
+}
+
+}  // namespace
+
+std::vector<Interval> find_intervals(const syntax::Scan& scan) {
+  const std::size_t count = cuda::divide_rounding_up(scan.mcus.area(), scan.interval_mcus());
+  const std::vector<Part> parts = cut_at_markers(scan.data);
+  std::vector<Interval> intervals;
+  std::vector<std::size_t> gaps;
+  std::size_t number = 0;
+  bool broken = false;
+
+  for (std::size_t at = 0; at < parts.size() && number < count; ++at) {
+    // How many intervals the marker after a part would skip, if it is a restart marker.
+    const auto skip_of = [&](std::size_t part) {
+      const int code = part < parts.size() ? parts[part].next_marker : no_marker;
+      return marker::is_restart(code) ? static_cast<int>((code - number) % restart_cycle) : -1;
+    };
+    const int code = parts[at].next_marker;
+    const bool is_last = number + 1 == count || (skip_of(at) < 0 && at + 1 == parts.size()) ||
+                         (code == marker::eoi && skip_of(at + 1) != 0);
+    if (is_last) {
+      const Ending ending = code == no_marker ? Ending::end_of_data : Ending::end_of_scan;
+      if (!broken) intervals.push_back({number, parts[at].stuffed, ending});
+      break;
+    }
+    // The marker after an unexpected one tells whether that was stray, misnumbered or right.
+    if (skip_of(at) < 0 || (skip_of(at) > 0 && skip_of(at + 1) == 0)) {
+      broken = true;
+      continue;
+    }
+    const int skipped = skip_of(at + 1) == 1 ? 0 : skip_of(at);
+    if (!broken && skipped == 0) intervals.push_back({number, parts[at].stuffed, Ending::restart});
+    if (skipped > 0) gaps.push_back(intervals.size());
+    number += 1 + skipped;
+    broken = false;
+  }
+  anchor_to_end(intervals, count, gaps);
+  return intervals;
+}
+
+}  // namespace gpujpeg

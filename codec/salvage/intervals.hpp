@@ -1,0 +1,22 @@
+// Cuts a damaged scan at its markers, and works out which restart interval each part is.
+#pragma once
+
+#include <vector>
+
+#include "codec/syntax/frame.hpp"
+
+namespace gpujpeg {
+
+struct Interval {
+  enum class Ending { restart, end_of_scan, end_of_data };
+
+  std::size_t number;
+  syntax::Bytes stuffed;
+  Ending ending;
+};
+
+/// In order. It leaves out what a stray marker has broken, and what comes just before a gap in
+/// the markers' numbers: that could be either end of the gap, or the two spliced together.
+std::vector<Interval> find_intervals(const syntax::Scan& scan);
+
+}  // namespace gpujpeg

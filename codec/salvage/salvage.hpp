@@ -1,0 +1,17 @@
+// Gets what can be got from a damaged JPEG. Both backends use this, so they conceal alike.
+#pragma once
+
+#include "codec/coefficients.hpp"
+#include "codec/formats.hpp"
+#include "codec/syntax/parser.hpp"
+
+namespace gpujpeg {
+
+struct Salvage {
+  Coefficients coefficients;  ///< Lost blocks are zero.
+  std::vector<Region> lost;   ///< In pixels, and made of whole MCUs.
+};
+
+Salvage salvage(syntax::Bytes jpeg, const syntax::ParsedJpeg& parsed);
+
+}  // namespace gpujpeg

@@ -1,0 +1,63 @@
+// A scan's Huffman tables, laid out for the kernels.
+#pragma once
+
+#include <cstddef>
+
+#include "cuda/thread/symbol_table.hpp"
+
+namespace gpujpeg::cuda {
+
+inline constexpr int max_components = 4;
+inline constexpr int max_blocks_per_mcu = 10;
+
+/// For stepping over the blocks that use one DC table and one AC table.
+struct SkipTables {
+  SymbolTable from_dc;
+  SymbolTable within;
+  SymbolTable near_end;  ///< The plain AC table.
+};
+
+/// What a walk through the scan needs in shared memory. Components with equal tables share a pair.
+struct WalkTables {
+  struct alignas(8) Successor {
+    uint32_t block;
+    uint32_t pair_offset;  ///< In bytes, within `pairs`.
+  };
+
+  alignas(16) Successor successors[max_blocks_per_mcu];  ///< Of each block of the MCU.
+  SkipTables pairs[max_components];
+
+  static constexpr std::size_t unused_bytes(int pair_count) {
+    return (max_components - pair_count) * sizeof(SkipTables);
+  }
+};
+
+struct DecodeTables {
+  struct Pair {
+    SymbolTable dc;
+    CodeSearch dc_search;
+    CodeSearch ac_search;
+  };
+
+  Pair pairs[max_components];
+  WalkTables walk;
+
+  constexpr void set_pair(int index, const HuffmanSpec& dc_spec, const HuffmanSpec& ac_spec) {
+    Pair& pair = pairs[index];
+    pair = {SymbolTable::from(TableClass::dc, dc_spec), CodeSearch::from(TableClass::dc, dc_spec),
+            CodeSearch::from(TableClass::ac, ac_spec)};
+    const SymbolTable ac = SymbolTable::from(TableClass::ac, ac_spec);
+    walk.pairs[index] = {pair.dc.with_runs_of(ac), ac.with_runs_of(ac), ac};
+  }
+
+  /// `pairs_by_block` has two bits for each block of the MCU.
+  constexpr void set_order(uint32_t pairs_by_block, uint32_t blocks_per_mcu) {
+    for (uint32_t block = 0; block < blocks_per_mcu; ++block) {
+      const uint32_t next = (block + 1) % blocks_per_mcu;
+      walk.successors[block] = {next,
+                                (pairs_by_block >> 2 * next & 3) * uint32_t{sizeof(SkipTables)}};
+    }
+  }
+};
+
+}  // namespace gpujpeg::cuda
