@@ -72,7 +72,7 @@ constexpr auto format_infos = [] {
                       .sampling = sampling_of(cuda::traits_of(entry.layout)),
                       .is_rgb = entry.is_rgb,
                       .plane_count = last_plane + 1,
-                      .has_alpha = entry.name.find('A') != std::string_view::npos,
+                      .has_alpha = entry.is_rgb && entry.name.find('A') != std::string_view::npos,
                       .decodable = entry.layout <= Layout::gray};
   });
   return infos;
