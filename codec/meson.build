@@ -17,6 +17,7 @@ portable_sources = files(
   'formats.cpp',
   'salvage/intervals.cpp',
   'salvage/salvage.cpp',
+  'splitter.cpp',
   'syntax/color_hints.cpp',
   'syntax/optimal_table.cpp',
   'syntax/parser.cpp',
