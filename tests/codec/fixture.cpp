@@ -1,8 +1,6 @@
 #include "tests/codec/fixture.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <fstream>
 
 namespace gpujpeg::test {
 namespace {
@@ -94,28 +92,6 @@ testing::AssertionResult same_bytes(const Bytes& actual, const Bytes& expected) 
 
 testing::AssertionResult same_bytes(const Result<Bytes>& actual, const Bytes& expected) {
   return actual ? same_bytes(*actual, expected) : succeeded(actual);
-}
-
-std::optional<std::filesystem::path> test_data(const std::string& folder) {
-  const char* root = std::getenv("GPUJPEG_TEST_DATA");
-  if (root == nullptr || !std::filesystem::is_directory(std::filesystem::path(root) / folder)) {
-    return std::nullopt;
-  }
-  return std::filesystem::path(root) / folder;
-}
-
-Bytes read_file(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-std::size_t find_marker(const Bytes& jpeg, std::uint8_t code) {
-  return std::ranges::search(jpeg, Bytes{0xFF, code}).begin() - jpeg.begin();
-}
-
-std::size_t scan_offset(const Bytes& jpeg) {
-  const std::size_t header = find_marker(jpeg, 0xDA);
-  return header + 2 + jpeg.at(header + 3);
 }
 
 }  // namespace gpujpeg::test

@@ -3,12 +3,12 @@
 
 #include <gtest/gtest.h>
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
 #include "gpujpeg/decoder.hpp"
 #include "gpujpeg/encoder.hpp"
+#include "tests/support/files.hpp"
 #include "tests/support/picture.hpp"
 #include "tests/support/reference.hpp"
 
@@ -63,13 +63,5 @@ testing::AssertionResult failed_with(const Result<Value>& result, ErrorKind kind
 /// Says where the two first differ, instead of printing both.
 testing::AssertionResult same_bytes(const Bytes& actual, const Bytes& expected);
 testing::AssertionResult same_bytes(const Result<Bytes>& actual, const Bytes& expected);
-
-/// A folder of outside test material under GPUJPEG_TEST_DATA, if there is one.
-std::optional<std::filesystem::path> test_data(const std::string& folder);
-Bytes read_file(const std::filesystem::path& path);
-
-/// The offset of the first marker with this code.
-std::size_t find_marker(const Bytes& jpeg, std::uint8_t code);
-std::size_t scan_offset(const Bytes& jpeg);
 
 }  // namespace gpujpeg::test

@@ -1,0 +1,33 @@
+// JPEG files: where outside ones are found, and places within them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/support/picture.hpp"
+
+namespace gpujpeg::test {
+
+/// A folder of outside test material under GPUJPEG_TEST_DATA, if there is one.
+std::optional<std::filesystem::path> test_data(const std::string& folder);
+Bytes read_file(const std::filesystem::path& path);
+
+/// A row of the corpus's MANIFEST.tsv.
+struct CorpusFile {
+  std::filesystem::path path;
+  std::string process;    ///< Such as "SOF0".
+  std::string precision;  ///< In bits.
+  std::string verdict;    ///< djpeg's: "yes", or "warning: " or "no: " and its message.
+};
+
+std::vector<CorpusFile> corpus_files(const std::filesystem::path& folder);
+
+/// The offset of the first marker with this code.
+std::size_t find_marker(const Bytes& jpeg, std::uint8_t code);
+std::size_t scan_offset(const Bytes& jpeg);
+
+}  // namespace gpujpeg::test
