@@ -4,7 +4,6 @@
 
 #include "element_type.hpp"
 #include "messages.hpp"
-#include "raw_video.hpp"
 
 namespace gpujpeg::plugin {
 namespace {
@@ -16,6 +15,16 @@ GType backend_type() {
       {int(BackendChoice::cpu), "The CPU", "cpu"},
       {}};
   static const GType type = define_enum("GstGpuJpegBackend", values);
+  return type;
+}
+
+// The stock elements' names and numbers.
+GType idct_method_type() {
+  static constexpr GEnumValue values[] = {{0, "The accurate integer DCT", "islow"},
+                                          {1, "The same as islow here", "ifast"},
+                                          {2, "The same as islow here", "float"},
+                                          {}};
+  static const GType type = define_enum("GstGpuJpegIdctMethod", values);
   return type;
 }
 
@@ -33,9 +42,14 @@ void CodecElement::install_properties(GObjectClass* klass) {
                        "The GPU to use (-1 = that of the pipeline, or else the first)", -1,
                        G_MAXINT, defaults.cuda_device_id, property_flags(G_PARAM_READWRITE)));
   g_object_class_install_property(
+      klass, idct_method_property,
+      g_param_spec_enum("idct-method", "IDCT method",
+                        "Has no effect; it lets launch lines for jpegenc and jpegdec parse",
+                        idct_method_type(), 0, property_flags(G_PARAM_READWRITE)));
+  g_object_class_install_property(
       klass, stats_property,
       g_param_spec_boxed("stats", "Statistics",
-                         "The backend in use, frames, JPEG bytes and nanoseconds per frame",
+                         "The backend in use, and counts of frames, bytes and time",
                          GST_TYPE_STRUCTURE, property_flags(G_PARAM_READABLE)));
 }
 
@@ -47,6 +61,9 @@ void CodecElement::set_property(guint id, const GValue* value, GParamSpec* spec)
       break;
     case cuda_device_id_property:
       settings_.cuda_device_id = g_value_get_int(value);
+      break;
+    case idct_method_property:
+      idct_method_ = g_value_get_enum(value);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID(element_, id, spec);
@@ -62,8 +79,11 @@ void CodecElement::get_property(guint id, GValue* value, GParamSpec* spec) const
     case cuda_device_id_property:
       g_value_set_int(value, settings_.cuda_device_id);
       break;
+    case idct_method_property:
+      g_value_set_enum(value, idct_method_);
+      break;
     case stats_property:
-      g_value_take_boxed(value, stats_.to_structure().release());
+      g_value_take_boxed(value, stats_.to_structure(direction_ == Direction::decode).release());
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID(element_, id, spec);
@@ -103,7 +123,7 @@ std::shared_ptr<const Placement> CodecElement::current_placement() const {
 Owned<GstCaps> CodecElement::usable_raw_caps() const {
   // Pads are linked before the backend is chosen, so until then everything is possible.
   const auto placement = current_placement();
-  return raw_caps(placement ? placement->cuda != nullptr : built_with_cuda_memory());
+  return raw_caps(direction_, placement ? placement->cuda != nullptr : built_with_cuda_memory());
 }
 
 bool CodecElement::answer_context_query(GstQuery* query) const {
@@ -115,12 +135,6 @@ bool CodecElement::answer_context_query(GstQuery* query) const {
 void CodecElement::reset_stats() {
   const std::lock_guard lock(mutex_);
   stats_ = {.backend = stats_.backend};
-}
-
-void CodecElement::count_frame(std::size_t jpeg_bytes, Stats::Clock::time_point start) {
-  const auto time = Stats::Clock::now() - start;
-  const std::lock_guard lock(mutex_);
-  stats_.count_frame(jpeg_bytes, time);
 }
 
 }  // namespace gpujpeg::plugin

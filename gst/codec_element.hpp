@@ -3,7 +3,6 @@
 
 #include <gst/gst.h>
 
-#include <cstddef>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "handles.hpp"
 #include "messages.hpp"
 #include "placement.hpp"
+#include "raw_video.hpp"
 #include "stats.hpp"
 
 namespace gpujpeg::plugin {
@@ -25,11 +25,13 @@ class CodecElement {
   enum : guint {
     backend_property = 1,
     cuda_device_id_property,
+    idct_method_property,
     stats_property,
     first_own_property
   };
 
-  explicit CodecElement(GstElement* element) noexcept : element_(element) {}
+  CodecElement(GstElement* element, Direction direction) noexcept
+      : element_(element), direction_(direction) {}
 
   static void install_properties(GObjectClass* klass);
   void set_property(guint id, const GValue* value, GParamSpec* spec);
@@ -47,26 +49,33 @@ class CodecElement {
   bool answer_context_query(GstQuery* query) const;
 
   /// The state of a new run, made from a new codec. Null, with an error posted, if there is none.
-  template <typename Codec, typename State>
-  std::unique_ptr<State> start_run() {
+  template <typename Codec, typename State, typename... Rest>
+  std::unique_ptr<State> start_run(Rest... rest) {
     Result<Codec> codec = Codec::create(placement().device);
     if (!codec) {
       post_error(element_, "Could not start", codec.error());
       return nullptr;
     }
     reset_stats();
-    return std::make_unique<State>(State{*std::move(codec)});
+    return std::make_unique<State>(State{*std::move(codec), std::move(rest)...});
   }
 
-  void count_frame(std::size_t jpeg_bytes, Stats::Clock::time_point start);
+  /// Calls `change` with the Stats, under their lock.
+  template <typename Change>
+  void update_stats(Change change) {
+    const std::lock_guard lock(mutex_);
+    change(stats_);
+  }
 
  private:
   std::shared_ptr<const Placement> current_placement() const;
   void reset_stats();
 
   GstElement* element_;
+  Direction direction_;
   mutable std::mutex mutex_;  // Guards what follows. Never held while calling another element.
   PlacementSettings settings_;
+  int idct_method_ = 0;
   std::shared_ptr<const Placement> placement_;
   Stats stats_;
 };

@@ -38,7 +38,9 @@ std::string cheapest(const std::vector<std::string>& choices, Cost cost) {
 
 /// Downstream's alternatives that the decoder can meet, with those in CUDA memory first.
 Owned<GstCaps> common_caps(GstCaps* decodable, GstCaps* downstream) {
-  if (gst_caps_is_any(downstream)) return filter_caps(raw_caps(false).get(), decodable);
+  if (gst_caps_is_any(downstream)) {
+    return filter_caps(raw_caps(Direction::decode, false).get(), decodable);
+  }
   Owned<GstCaps> on_gpu(gst_caps_new_empty());
   Owned<GstCaps> on_host(gst_caps_new_empty());
   for (guint i = 0; i < gst_caps_get_size(downstream); ++i) {
@@ -59,7 +61,8 @@ const FormatInfo& choose_format(const GstStructure* allowed, PixelFormat own) {
   };
   return info_of(cheapest(strings_in(allowed, "format"), [&](const std::string& name) {
     const FormatInfo& format = info_of(name);
-    return std::tuple(resampling_cost(format_info(own).sampling, format.sampling),
+    return std::tuple(format_info(own).has_alpha && !format.has_alpha,
+                      resampling_cost(format_info(own).sampling, format.sampling),
                       format.is_rgb != format_info(own).is_rgb, format.format != own);
   }));
 }
@@ -109,7 +112,7 @@ Owned<GstCaps> decodable_caps(GstCaps* raw, const GstVideoInfo& stream) {
   return caps;
 }
 
-Owned<GstCaps> choose_output_caps(const JpegInfo& jpeg, const GstVideoInfo& stream,
+Owned<GstCaps> choose_output_caps(const PictureShape& jpeg, const GstVideoInfo& stream,
                                   GstCaps* decodable, GstCaps* downstream) {
   const Owned<GstCaps> common = common_caps(decodable, downstream);
   if (gst_caps_is_empty(common.get())) return nullptr;
@@ -120,6 +123,10 @@ Owned<GstCaps> choose_output_caps(const JpegInfo& jpeg, const GstVideoInfo& stre
   GstVideoInfo info = stream;
   info.finfo =
       gst_video_format_get_info(gst_video_format_from_string(std::string(format.name).c_str()));
+  if (jpeg.is_woven()) {
+    info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+    GST_VIDEO_INFO_FIELD_ORDER(&info) = jpeg.field_order;
+  }
   info.chroma_site = chroma_site_of(format.sampling);
   gst_video_colorimetry_from_string(&info.colorimetry, own_colorimetry(format, jpeg.color).c_str());
   Owned<GstCaps> caps(gst_video_info_to_caps(&info));

@@ -3,7 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "gpujpeg/decoder.hpp"
+#include "coded_picture.hpp"
 #include "handles.hpp"
 
 namespace gpujpeg::plugin {
@@ -16,7 +16,7 @@ Owned<GstCaps> decodable_caps(GstCaps* raw, const GstVideoInfo& stream);
 /// CUDA memory is taken if downstream names it. Then downstream's first alternative counts, and
 /// within that, whatever changes the JPEG's samples least. The caps always state their colours,
 /// since YUV without a label is taken for limited range.
-Owned<GstCaps> choose_output_caps(const JpegInfo& jpeg, const GstVideoInfo& stream,
+Owned<GstCaps> choose_output_caps(const PictureShape& jpeg, const GstVideoInfo& stream,
                                   GstCaps* decodable, GstCaps* downstream);
 
 }  // namespace gpujpeg::plugin

@@ -1,44 +1,47 @@
 // gpujpegdec.
 #include <gst/video/gstvideodecoder.h>
 
+#include <atomic>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <utility>
 
 #include "codec_element.hpp"
+#include "coded_picture.hpp"
+#include "damage.hpp"
 #include "decoder_caps.hpp"
 #include "element_type.hpp"
 #include "elements.hpp"
-#include "gpujpeg/decoder.hpp"
+#include "framing.hpp"
 #include "mapped_frame.hpp"
 #include "messages.hpp"
+#include "picture_decoder.hpp"
 #include "pools.hpp"
 #include "raw_video.hpp"
 
 namespace gpujpeg::plugin {
 namespace {
 
-bool needs_same_caps(const JpegInfo& a, const JpegInfo& b) {
-  return a.width == b.width && a.height == b.height && a.format == b.format && a.color == b.color;
+/// Where the entropy decoding and the rest ran, in the words of `stats`.
+const char* path_name(Backend backend, Coding coding, bool concealed) {
+  if (backend == Backend::cpu) return "cpu";
+  return coding == Coding::sequential && !concealed ? "gpu" : "hybrid";
 }
 
-/// Whether the fault lies in this one JPEG, so that the next may well decode.
-bool concerns_one_frame(ErrorKind kind) {
-  return kind == ErrorKind::corrupt || kind == ErrorKind::truncated ||
-         kind == ErrorKind::unsupported || kind == ErrorKind::over_limit;
+void flag_fields(GstBuffer* buffer, const PictureShape& shape) {
+  if (shape.is_woven()) GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  if (shape.field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) {
+    GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
+  }
 }
 
 class DecoderElement : public CodecElement {
  public:
   using Type = ElementType<DecoderElement, GstVideoDecoder, GstVideoDecoderClass>;
-  using CodecElement::get_property;
-  using CodecElement::set_property;
 
   explicit DecoderElement(GstVideoDecoder* base) noexcept
-      : CodecElement(GST_ELEMENT_CAST(base)), base_(base) {
-    gst_video_decoder_set_packetized(base, TRUE);
+      : CodecElement(GST_ELEMENT_CAST(base), Direction::decode), base_(base) {
     // The picture's size is in its headers, so the caps need only name JPEG.
     gst_video_decoder_set_use_default_pad_acceptcaps(base, TRUE);
     GST_PAD_SET_ACCEPT_TEMPLATE(base->sinkpad);
@@ -51,13 +54,20 @@ class DecoderElement : public CodecElement {
                                           "Decodes JPEG on the GPU", "The gst-gpujpeg authors");
     const Owned<GstCaps> jpeg(gst_caps_new_empty_simple("image/jpeg"));
     add_pad_template(element_class, GST_PAD_SINK, jpeg.get());
-    add_pad_template(element_class, GST_PAD_SRC, raw_caps(built_with_cuda_memory()).get());
+    add_pad_template(element_class, GST_PAD_SRC,
+                     raw_caps(Direction::decode, built_with_cuda_memory()).get());
     install_properties(G_OBJECT_CLASS(klass));
+    g_object_class_install_property(
+        G_OBJECT_CLASS(klass), on_corrupt_property,
+        g_param_spec_enum("on-corrupt", "On corrupt", "What to do with a damaged frame",
+                          on_corrupt_type(), int(OnCorrupt::conceal),
+                          property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
 
     klass->open = Type::call<&DecoderElement::open>;
     klass->close = Type::call<&DecoderElement::close>;
     klass->start = Type::call<&DecoderElement::start>;
     klass->stop = Type::call<&DecoderElement::stop>;
+    klass->sink_event = Type::call<&DecoderElement::sink_event>;
     klass->sink_query = Type::call<&DecoderElement::sink_query>;
     klass->src_query = Type::call<&DecoderElement::src_query>;
     klass->getcaps = Type::call<&DecoderElement::sink_caps>;
@@ -65,21 +75,45 @@ class DecoderElement : public CodecElement {
     klass->decide_allocation = Type::call<&DecoderElement::decide_allocation>;
     klass->set_format = Type::call<&DecoderElement::set_format>;
     klass->negotiate = Type::call<&DecoderElement::negotiate>;
+    klass->parse = Type::call<&DecoderElement::parse>;
     klass->handle_frame = Type::call<&DecoderElement::handle_frame>;
+    klass->drain = Type::call<&DecoderElement::drain>;
+    klass->finish = Type::call<&DecoderElement::finish>;
+    klass->flush = Type::call<&DecoderElement::flush>;
+  }
+
+  void set_property(guint id, const GValue* value, GParamSpec* spec) {
+    if (id != on_corrupt_property) return CodecElement::set_property(id, value, spec);
+    on_corrupt_ = OnCorrupt(g_value_get_enum(value));
+  }
+
+  void get_property(guint id, GValue* value, GParamSpec* spec) const {
+    if (id != on_corrupt_property) return CodecElement::get_property(id, value, spec);
+    g_value_set_enum(value, int(on_corrupt_.load()));
   }
 
  private:
+  static constexpr guint on_corrupt_property = first_own_property;
+
   /// From start() to stop(), under the stream lock.
   struct State {
-    Decoder decoder;
-    Owned<GstVideoCodecState> input{};    ///< Null if upstream sends no caps.
-    std::optional<JpegInfo> picture{};    ///< The latest headers.
-    std::optional<FrameLayout> output{};  ///< What was negotiated for them.
-    bool pushing = false;                 ///< A decoded frame is on its way out.
+    PictureDecoder decoder;
+    Framing framing;
+    DamageReporter damage;
+    Owned<GstVideoCodecState> input{};      ///< Null if upstream sends no caps.
+    std::optional<PictureShape> picture{};  ///< That of the latest frame.
+    std::optional<FrameLayout> output{};    ///< What was negotiated for it.
+    Owned<GstBuffer> previous{};            ///< The last output, to conceal damage with.
+    bool can_keep_previous = false;         ///< The pool would not run dry.
+    bool steady = false;                    ///< The last two frames had one shape.
+    bool pushing = false;                   ///< A frame is on its way out.
+    bool gave_picture = false;              ///< At all.
+    bool gave_picture_since_flush = false;
   };
 
   gboolean start() {
-    state_ = start_run<Decoder, State>();
+    gst_video_decoder_set_packetized(base_, FALSE);
+    state_ = start_run<PictureDecoder, State>(Framing(base_), DamageReporter(base_));
     return state_ != nullptr;
   }
 
@@ -88,7 +122,21 @@ class DecoderElement : public CodecElement {
     return TRUE;
   }
 
+  gboolean sink_event(GstEvent* event) {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
+      const GstSegment* segment = nullptr;
+      gst_event_parse_segment(event, &segment);
+      const StreamLock lock(base_->stream_lock);
+      state_->framing.follow_segment(*segment);
+    }
+    return Type::parent()->sink_event(base_, event);
+  }
+
   gboolean sink_query(GstQuery* query) {
+    if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) {
+      const StreamLock lock(base_->stream_lock);
+      state_->previous.reset();
+    }
     return answer_context_query(query) || Type::parent()->sink_query(base_, query);
   }
 
@@ -116,6 +164,8 @@ class DecoderElement : public CodecElement {
   }
 
   gboolean decide_allocation(GstQuery* query) {
+    state_->can_keep_previous = has_spare_buffer(query);
+    if (keeps_previous()) reserve_buffer(query);
     if (wants_cuda_memory(query)) return decide_cuda_pool(query, placement());
     prefer_pinned_memory(query, placement());
     if (!Type::parent()->decide_allocation(base_, query)) return FALSE;
@@ -124,6 +174,8 @@ class DecoderElement : public CodecElement {
   }
 
   gboolean set_format(GstVideoCodecState* input) {
+    state_->framing.follow_caps(input->caps);
+    state_->steady = false;
     state_->input.reset(gst_video_codec_state_ref(input));
     state_->output.reset();
     return TRUE;
@@ -131,20 +183,21 @@ class DecoderElement : public CodecElement {
 
   /// A gap can come before any picture. The base class then makes up a size, for downstream to
   /// preroll with.
-  std::optional<JpegInfo> picture_to_negotiate() const {
+  std::optional<PictureShape> picture_to_negotiate() const {
     if (state_->picture) return state_->picture;
     const Owned<GstVideoCodecState> made_up(gst_video_decoder_get_output_state(base_));
     if (!made_up) return std::nullopt;
-    return JpegInfo{.width = made_up->info.width, .height = made_up->info.height};
+    return PictureShape{.width = made_up->info.width, .height = made_up->info.height};
   }
 
   // Also called by the base class when downstream changes its mind.
   gboolean negotiate() {
     if (!state_) return FALSE;
     state_->output.reset();
+    state_->previous.reset();  // A pool cannot be set up again while a buffer is out.
     // A finished frame keeps the caps that it was decoded for. The next one negotiates again.
     if (state_->pushing) return Type::parent()->negotiate(base_);
-    const std::optional<JpegInfo> picture = picture_to_negotiate();
+    const std::optional<PictureShape> picture = picture_to_negotiate();
     if (!picture) return FALSE;
 
     // This takes rate and aspect from the input. Format and colours are settled below.
@@ -168,69 +221,153 @@ class DecoderElement : public CodecElement {
     return TRUE;
   }
 
-  GstFlowReturn allocate_output(GstVideoCodecFrame* frame, const JpegInfo& picture) {
-    if (!state_->output || !state_->picture || !needs_same_caps(*state_->picture, picture)) {
-      state_->picture = picture;
+  GstFlowReturn parse(GstVideoCodecFrame* /*frame*/, GstAdapter* input, gboolean at_end) {
+    return state_->framing.parse(input, at_end);
+  }
+
+  GstFlowReturn drain() { return state_->framing.end_frame(); }
+
+  GstFlowReturn finish() {
+    const GstFlowReturn flow = drain();
+    if (flow != GST_FLOW_OK || state_->gave_picture) return flow;
+    const std::optional<std::string> cause = why_no_picture();
+    return cause ? state_->damage.fail("The stream ended without a picture", *cause) : flow;
+  }
+
+  /// None if nothing is wrong: a live source may be stopped before its first frame.
+  std::optional<std::string> why_no_picture() const {
+    if (const std::optional<Error>& loss = state_->damage.last_loss()) return loss->message;
+    if (const std::size_t bytes = state_->framing.skipped_bytes(); bytes > 0) {
+      return "this is not a JPEG: its " + std::to_string(bytes) + " bytes hold no SOI marker";
+    }
+    gint64 size = -1;
+    gst_pad_peer_query_duration(base_->sinkpad, GST_FORMAT_BYTES, &size);
+    if (size == 0) return "it is empty";
+    return std::nullopt;
+  }
+
+  gboolean flush() {
+    state_->framing.flush();
+    state_->previous.reset();
+    state_->gave_picture_since_flush = false;
+    return TRUE;
+  }
+
+  bool keeps_previous() const {
+    return state_->can_keep_previous && on_corrupt_ == OnCorrupt::conceal;
+  }
+
+  /// Whether even the frame's end is overdue, so that the base class would drop it after the work.
+  bool is_late(GstVideoCodecFrame* frame) const {
+    // The base class takes a stream of which nothing came out for a broken one.
+    if (!state_->gave_picture_since_flush) return false;
+    const GstClockTimeDiff duration =
+        GST_CLOCK_TIME_IS_VALID(frame->duration) ? frame->duration : 0;
+    if (gst_video_decoder_get_max_decode_time(base_, frame) >= -duration) return false;
+    gboolean qos = FALSE;
+    g_object_get(base_, "qos", &qos, nullptr);
+    return qos;
+  }
+
+  Result<CodedPicture> read_headers(const MappedBytes& jpeg) {
+    const std::optional<PictureShape>& last = state_->picture;
+    Result<CodedPicture> picture = read_picture(
+        jpeg.bytes(), state_->input ? &state_->input->info : nullptr, last && last->is_woven());
+    if (!picture) return picture;
+    // A sudden change may be a flipped bit, and new caps for that could end the stream.
+    const bool same = last == picture->shape;
+    if (std::exchange(state_->steady, same) && !same) {
+      if (const Status sound = state_->decoder.check(*picture); !sound) return sound.error();
+    }
+    return picture;
+  }
+
+  GstFlowReturn allocate_output(GstVideoCodecFrame* frame, const PictureShape& shape) {
+    if (!state_->output || state_->picture != shape) {
+      state_->picture = shape;
       if (!gst_video_decoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
     }
     const GstFlowReturn flow = gst_video_decoder_allocate_output_frame(base_, frame);
     return state_->output ? flow : negotiation_failure(base_->srcpad);
   }
 
-  Status decode(std::span<const std::uint8_t> jpeg, GstBuffer* raw) {
-    const auto start_time = Stats::Clock::now();
+  Status conceal(const CodedPicture& picture, const Image& image, CudaStream stream) {
+    if (!state_->previous) return state_->decoder.conceal(picture, image, nullptr, stream);
+    const MappedFrame frame(state_->previous.get(), *state_->output, GST_MAP_READ,
+                            placement().cuda.get());
+    const Result<Image> previous = frame.image();
+    return state_->decoder.conceal(picture, image, previous ? &*previous : nullptr, stream);
+  }
+
+  /// The damage that was concealed, if there was any.
+  Result<std::optional<Error>> decode(const CodedPicture& picture, GstBuffer* raw) {
     const MappedFrame frame(raw, *state_->output, GST_MAP_WRITE, placement().cuda.get());
     const Result<Image> image = frame.image();
     if (!image) return image.error();
-    Status decoded = state_->decoder.decode(jpeg, *image, frame.stream());
-    if (decoded) count_frame(jpeg.size(), start_time);
-    return decoded;
-  }
-
-  /// The flow after a frame is lost: an error only if the device or `max-errors` says so.
-  GstFlowReturn report_lost_frame(const Error& error) {
-    if (!concerns_one_frame(error.kind)) {
-      return post_error(element(), "Could not decode a frame", error);
-    }
-    const std::string text = "Dropped a frame: " + error.message;
-    GstFlowReturn flow = GST_FLOW_OK;
-    GST_VIDEO_DECODER_ERROR(base_, 1, STREAM, DECODE, ("%s", text.c_str()), (nullptr), flow);
-    if (flow == GST_FLOW_OK) {
-      GST_ELEMENT_WARNING(element(), STREAM, DECODE, ("%s", text.c_str()), (nullptr));
-    }
-    return flow;
+    const Status decoded = state_->decoder.decode(picture, *image, frame.stream());
+    if (decoded) return std::optional<Error>();
+    if (!is_damage(decoded.error()) || on_corrupt_ != OnCorrupt::conceal) return decoded.error();
+    const Status concealed = conceal(picture, *image, frame.stream());
+    if (!concealed) return concealed.error();
+    return std::optional(decoded.error());
   }
 
   /// An error, or else how the allocation of the frame's output went.
   Result<GstFlowReturn> fill_output(GstVideoCodecFrame* frame) {
     const MappedBytes jpeg(frame->input_buffer);
-    const Result<JpegInfo> picture = probe(jpeg.bytes());
+    const Result<CodedPicture> picture = read_headers(jpeg);
     if (!picture) return picture.error();
-    const GstFlowReturn flow = allocate_output(frame, *picture);
+    const GstFlowReturn flow = allocate_output(frame, picture->shape);
     if (flow != GST_FLOW_OK) return flow;
-    const Status decoded = decode(jpeg.bytes(), frame->output_buffer);
-    if (!decoded) return decoded.error();
+
+    const auto start_time = Stats::Clock::now();
+    const Result<std::optional<Error>> damage = decode(*picture, frame->output_buffer);
+    if (!damage) return damage.error();
+    const auto time = Stats::Clock::now() - start_time;
+
+    const bool concealed = damage->has_value();
+    update_stats([&](Stats& stats) {
+      stats.count_frame(jpeg.bytes().size(), time);
+      stats.path = path_name(placement().device.backend(), picture->headers.coding, concealed);
+      stats.concealed += concealed;
+    });
+    flag_fields(frame->output_buffer, picture->shape);
+    if (concealed) GST_BUFFER_FLAG_SET(frame->output_buffer, GST_BUFFER_FLAG_CORRUPTED);
+    state_->damage.report_output(*damage);
     return GST_FLOW_OK;
+  }
+
+  GstFlowReturn push(Owned<GstVideoCodecFrame> frame) {
+    state_->gave_picture = state_->gave_picture_since_flush = true;
+    state_->previous.reset();
+    // Held through its frame for now: of a shared buffer, the base class would push a copy that
+    // belongs to no pool.
+    const Owned<GstVideoCodecFrame> kept(keeps_previous() ? gst_video_codec_frame_ref(frame.get())
+                                                          : nullptr);
+    state_->pushing = true;
+    const GstFlowReturn flow = gst_video_decoder_finish_frame(base_, frame.release());
+    state_->pushing = false;
+    if (kept && state_->output) state_->previous.reset(gst_buffer_ref(kept->output_buffer));
+    return flow;
   }
 
   GstFlowReturn handle_frame(GstVideoCodecFrame* given) {
     Owned<GstVideoCodecFrame> frame(given);
+    if (is_late(frame.get())) {
+      update_stats([](Stats& stats) { ++stats.late; });
+      return gst_video_decoder_drop_frame(base_, frame.release());
+    }
     const Result<GstFlowReturn> filled = fill_output(frame.get());
-    if (!filled) {
-      gst_video_decoder_drop_frame(base_, frame.release());
-      return report_lost_frame(filled.error());
-    }
-    if (*filled != GST_FLOW_OK) {
-      gst_video_decoder_release_frame(base_, frame.release());
-      return *filled;
-    }
-    state_->pushing = true;
-    const GstFlowReturn pushed = gst_video_decoder_finish_frame(base_, frame.release());
-    state_->pushing = false;
-    return pushed;
+    if (filled && *filled == GST_FLOW_OK) return push(std::move(frame));
+    // Not dropped, which would post a QoS message for each damaged frame.
+    gst_video_decoder_release_frame(base_, frame.release());
+    if (filled) return *filled;
+    update_stats([](Stats& stats) { ++stats.dropped; });
+    return state_->damage.report_lost(filled.error(), on_corrupt_);
   }
 
   GstVideoDecoder* base_;
+  std::atomic<OnCorrupt> on_corrupt_ = OnCorrupt::conceal;
   std::unique_ptr<State> state_;
 };
 

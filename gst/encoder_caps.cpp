@@ -15,10 +15,9 @@ struct JpegKind {
 };
 
 constexpr JpegKind jpeg_kinds[] = {
-    {Sampling::yuv420, "YCbCr-4:2:0", "sYUV"},
-    {Sampling::yuv422, "YCbCr-4:2:2", "sYUV"},
-    {Sampling::yuv444, "YCbCr-4:4:4", "sYUV"},
-    {Sampling::gray, "GRAYSCALE", "GRAY"},
+    {Sampling::yuv420, "YCbCr-4:2:0", "sYUV"}, {Sampling::yuv422, "YCbCr-4:2:2", "sYUV"},
+    {Sampling::yuv444, "YCbCr-4:4:4", "sYUV"}, {Sampling::yuv440, "YCbCr-4:4:0", "sYUV"},
+    {Sampling::yuv411, "YCbCr-4:1:1", "sYUV"}, {Sampling::gray, "GRAYSCALE", "GRAY"},
 };
 
 }  // namespace

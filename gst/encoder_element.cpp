@@ -34,14 +34,15 @@ class EncoderElement : public CodecElement {
   using Type = ElementType<EncoderElement, GstVideoEncoder, GstVideoEncoderClass>;
 
   explicit EncoderElement(GstVideoEncoder* base) noexcept
-      : CodecElement(GST_ELEMENT_CAST(base)), base_(base) {}
+      : CodecElement(GST_ELEMENT_CAST(base), Direction::encode), base_(base) {}
 
   static void init_class(GstVideoEncoderClass* klass) {
     GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
     gst_element_class_set_static_metadata(
         element_class, "CUDA JPEG encoder", "Codec/Encoder/Video/Image/Hardware",
         "Encodes video as baseline JPEG on the GPU", "The gst-gpujpeg authors");
-    add_pad_template(element_class, GST_PAD_SINK, raw_caps(built_with_cuda_memory()).get());
+    add_pad_template(element_class, GST_PAD_SINK,
+                     raw_caps(Direction::encode, built_with_cuda_memory()).get());
     add_pad_template(element_class, GST_PAD_SRC, jpeg_caps().get());
     install_properties(G_OBJECT_CLASS(klass));
     EncoderSettings::install_properties(G_OBJECT_CLASS(klass), first_own_property);
@@ -56,6 +57,7 @@ class EncoderElement : public CodecElement {
     klass->propose_allocation = Type::call<&EncoderElement::propose_allocation>;
     klass->set_format = Type::call<&EncoderElement::set_format>;
     klass->negotiate = Type::call<&EncoderElement::negotiate>;
+    klass->transform_meta = Type::call<&EncoderElement::transform_meta>;
     klass->handle_frame = Type::call<&EncoderElement::handle_frame>;
   }
 
@@ -73,7 +75,7 @@ class EncoderElement : public CodecElement {
  private:
   /// What was agreed with the neighbours, and under which settings.
   struct Agreement {
-    FrameLayout input;
+    FrameLayout input;  ///< Its image has the size that is left after cropping.
     Sampling sampling;
     std::optional<Sampling> asked_sampling;
     ColorMode color_mode;
@@ -128,7 +130,7 @@ class EncoderElement : public CodecElement {
 
   gboolean set_format(GstVideoCodecState* input) {
     state_->input.reset(gst_video_codec_state_ref(input));
-    return agree(current_settings()) == GST_FLOW_OK;
+    return agree(current_settings(), {0, 0, input->info.width, input->info.height}) == GST_FLOW_OK;
   }
 
   // The base class also calls this once a frame is encoded, if downstream changed its mind
@@ -138,19 +140,27 @@ class EncoderElement : public CodecElement {
     return Type::parent()->negotiate(base_);
   }
 
-  bool agreement_holds(const EncoderSettings& settings) const {
+  // The crop is in the pixels now, and must not be applied again after decoding.
+  gboolean transform_meta(GstVideoCodecFrame* frame, GstMeta* meta) {
+    return meta->info->api != GST_VIDEO_CROP_META_API_TYPE &&
+           Type::parent()->transform_meta(base_, frame, meta);
+  }
+
+  bool agreement_holds(const EncoderSettings& settings, const GstVideoRectangle& part) const {
     const std::optional<Agreement>& agreement = state_->agreement;
     return agreement && !agreement->outdated && agreement->asked_sampling == settings.sampling &&
-           agreement->color_mode == settings.color_mode &&
-           !gst_pad_needs_reconfigure(base_->srcpad);
+           agreement->color_mode == settings.color_mode && agreement->input.image.width == part.w &&
+           agreement->input.image.height == part.h && !gst_pad_needs_reconfigure(base_->srcpad);
   }
 
   /// Chooses the sampling, announces the output and prepares the codec for it.
-  GstFlowReturn agree(const EncoderSettings& settings) {
+  GstFlowReturn agree(const EncoderSettings& settings, const GstVideoRectangle& part) {
     state_->agreement.reset();
     GstVideoCodecState* input = state_->input.get();
-    std::optional<Image> frames = input ? describe_frames(input->info) : std::nullopt;
+    std::optional<Image> frames = describe_frames(input->info);
     if (!frames) return GST_FLOW_NOT_NEGOTIATED;
+    frames->width = part.w;
+    frames->height = part.h;
     const std::optional<Sampling> sampling =
         choose_sampling(frames->format, allowed_jpeg_caps(settings).get());
     if (!sampling) {
@@ -165,6 +175,8 @@ class EncoderElement : public CodecElement {
 
     const Owned<GstVideoCodecState> output(
         gst_video_encoder_set_output_state(base_, jpeg_caps(sampling).release(), input));
+    output->info.width = part.w;
+    output->info.height = part.h;
     if (converts) label_as_jfif(output->info);
     if (!gst_video_encoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
 
@@ -174,22 +186,26 @@ class EncoderElement : public CodecElement {
     return GST_FLOW_OK;
   }
 
-  Result<Buffer> encode(GstBuffer* raw, const EncoderSettings& settings) {
+  Result<Buffer> encode(GstBuffer* raw, const GstVideoRectangle& part,
+                        const EncoderSettings& settings) {
     const Agreement& agreement = *state_->agreement;
     const MappedFrame frame(raw, agreement.input, GST_MAP_READ, placement().cuda.get());
-    const Result<Image> image = frame.image();
+    const Result<Image> image = frame.image(part);
     if (!image) return image.error();
     return state_->encoder.encode(*image, settings.for_codec(agreement.sampling), frame.stream());
   }
 
   GstFlowReturn fill_output(GstVideoCodecFrame& frame, const EncoderSettings& settings) {
-    if (!agreement_holds(settings)) {
-      if (const GstFlowReturn flow = agree(settings); flow != GST_FLOW_OK) return flow;
+    if (!state_->input) return GST_FLOW_NOT_NEGOTIATED;
+    const GstVideoRectangle part = visible_part(frame.input_buffer, state_->input->info);
+    if (!agreement_holds(settings, part)) {
+      if (const GstFlowReturn flow = agree(settings, part); flow != GST_FLOW_OK) return flow;
     }
     const auto start_time = Stats::Clock::now();
-    Result<Buffer> jpeg = encode(frame.input_buffer, settings);
+    Result<Buffer> jpeg = encode(frame.input_buffer, part, settings);
     if (!jpeg) return post_error(element(), "Could not encode a frame", jpeg.error());
-    count_frame(jpeg->size(), start_time);
+    const auto time = Stats::Clock::now() - start_time;
+    update_stats([&](Stats& stats) { stats.count_frame(jpeg->size(), time); });
 
     frame.output_buffer = wrap_buffer(*std::move(jpeg)).release();
     GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(&frame);

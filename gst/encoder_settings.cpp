@@ -8,12 +8,19 @@ namespace gpujpeg::plugin {
 namespace {
 
 // The numbers equal the names, because gst-launch may read "420" as either.
-enum Subsampling { automatic = 0, gray = 400, yuv420 = 420, yuv422 = 422, yuv444 = 444 };
+enum Subsampling {
+  automatic = 0,
+  gray = 400,
+  yuv411 = 411,
+  yuv420 = 420,
+  yuv422 = 422,
+  yuv440 = 440,
+  yuv444 = 444
+};
 
-constexpr std::pair<Subsampling, Sampling> samplings[] = {{yuv420, Sampling::yuv420},
-                                                          {yuv422, Sampling::yuv422},
-                                                          {yuv444, Sampling::yuv444},
-                                                          {gray, Sampling::gray}};
+constexpr std::pair<Subsampling, Sampling> samplings[] = {
+    {yuv420, Sampling::yuv420}, {yuv422, Sampling::yuv422}, {yuv444, Sampling::yuv444},
+    {yuv440, Sampling::yuv440}, {yuv411, Sampling::yuv411}, {gray, Sampling::gray}};
 
 std::optional<Sampling> sampling_of(int subsampling) {
   for (const auto& [value, sampling] : samplings) {
@@ -35,6 +42,8 @@ GType subsampling_type() {
       {yuv420, "4:2:0", "420"},
       {yuv422, "4:2:2", "422"},
       {yuv444, "4:4:4", "444"},
+      {yuv440, "4:4:0", "440"},
+      {yuv411, "4:1:1", "411"},
       {gray, "Luma only", "gray"},
       {}};
   static const GType type = define_enum("GstGpuJpegSubsampling", values);
@@ -72,6 +81,14 @@ void EncoderSettings::install_properties(GObjectClass* klass, guint first_id) {
       Property::color_mode,
       g_param_spec_enum("color-mode", "Color mode", "What to do with limited-range or BT.709 input",
                         color_mode_type(), int(defaults.color_mode), flags));
+  install(Property::interleaved,
+          g_param_spec_boolean("interleaved", "Interleaved",
+                               "One scan for all components, as RTP needs, or else one for each",
+                               defaults.interleaved, flags));
+  install(Property::optimize_huffman,
+          g_param_spec_boolean("optimize-huffman", "Optimize Huffman",
+                               "Fit the Huffman tables to each frame (smaller, but not for RTP)",
+                               defaults.optimize_huffman, flags));
   install(Property::snapshot,
           g_param_spec_boolean("snapshot", "Snapshot", "End the stream after one frame",
                                defaults.snapshot, flags));
@@ -91,6 +108,12 @@ void EncoderSettings::set(Property property, const GValue* value) {
     case Property::color_mode:
       color_mode = ColorMode(g_value_get_enum(value));
       break;
+    case Property::interleaved:
+      interleaved = g_value_get_boolean(value);
+      break;
+    case Property::optimize_huffman:
+      optimize_huffman = g_value_get_boolean(value);
+      break;
     case Property::snapshot:
       snapshot = g_value_get_boolean(value);
       break;
@@ -107,6 +130,10 @@ void EncoderSettings::get(Property property, GValue* value) const {
       return g_value_set_enum(value, subsampling_of(sampling));
     case Property::color_mode:
       return g_value_set_enum(value, int(color_mode));
+    case Property::interleaved:
+      return g_value_set_boolean(value, interleaved);
+    case Property::optimize_huffman:
+      return g_value_set_boolean(value, optimize_huffman);
     case Property::snapshot:
       return g_value_set_boolean(value, snapshot);
   }

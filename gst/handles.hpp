@@ -29,6 +29,18 @@ struct Release {
 template <typename T>
 using Owned = std::unique_ptr<T, Release>;
 
+/// Holds a base class's stream lock, where the base class does not.
+class StreamLock {
+ public:
+  explicit StreamLock(GRecMutex& mutex) : mutex_(&mutex) { g_rec_mutex_lock(mutex_); }
+  StreamLock(const StreamLock&) = delete;
+  StreamLock& operator=(const StreamLock&) = delete;
+  ~StreamLock() { g_rec_mutex_unlock(mutex_); }
+
+ private:
+  GRecMutex* mutex_;
+};
+
 /// A buffer's bytes, mapped for reading. They are empty if the buffer cannot be mapped.
 class MappedBytes {
  public:

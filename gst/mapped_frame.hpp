@@ -3,6 +3,8 @@
 
 #include <gst/video/video.h>
 
+#include <cstddef>
+
 #include "cuda_sharing.hpp"
 #include "gpujpeg/image.hpp"
 #include "gpujpeg/result.hpp"
@@ -14,6 +16,9 @@ struct FrameLayout {
   GstVideoInfo info;
   Image image;  ///< Without planes.
 };
+
+/// What a buffer's GstVideoCropMeta selects, or else all that `info` describes.
+GstVideoRectangle visible_part(GstBuffer* buffer, const GstVideoInfo& info);
 
 /// CUDA memory stays on the GPU if `cuda` is given; everything else is mapped for the host.
 /// The codec must have finished with the frame before this is destroyed.
@@ -27,10 +32,13 @@ class MappedFrame {
 
   /// An error if the buffer does not hold the frame that the caps describe.
   Result<Image> image() const;
+  /// The same for a part of the frame.
+  Result<Image> image(const GstVideoRectangle& part) const;
   CudaStream stream() const { return access_.stream; }
 
  private:
-  bool holds_plane(int plane) const;
+  std::size_t offset_in_plane(int plane, int x, int y) const;
+  bool holds_plane(int plane, std::size_t offset, PlaneSize size) const;
 
   Image description_;
   GstVideoFrame frame_{};

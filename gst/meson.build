@@ -9,14 +9,18 @@ summary('Video memory', have_cuda_memory ? 'CUDA and system' : 'system only')
 
 elements_sources = files(
   'codec_element.cpp',
+  'coded_picture.cpp',
+  'damage.cpp',
   'decoder_caps.cpp',
   'decoder_element.cpp',
   'encoder_caps.cpp',
   'encoder_element.cpp',
   'encoder_settings.cpp',
+  'framing.cpp',
   'host_memory.cpp',
   'mapped_frame.cpp',
   'messages.cpp',
+  'picture_decoder.cpp',
   'placement.cpp',
   'plugin.cpp',
   'pools.cpp',

@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -110,6 +111,7 @@ bool propose_frame_pool(GstQuery* query, const Placement& placement) {
   // Sources give the pool the query's allocator, whatever it had before.
   if (!on_gpu) propose_pinned_allocator(query, placement);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
   return true;
 }
 
@@ -132,6 +134,20 @@ bool decide_cuda_pool(GstQuery* query, const Placement& placement) {
   if (!adopted && !create_cuda_pool(entry, *request, *placement.cuda)) return false;
   set_first_pool(query, entry);
   return true;
+}
+
+bool has_spare_buffer(GstQuery* query) {
+  const PoolEntry entry = first_pool(query);
+  return entry.max_buffers == 0 || entry.max_buffers >= entry.min_buffers + 2;
+}
+
+void reserve_buffer(GstQuery* query) {
+  const std::optional<Request> request = request_of(query);
+  if (!request) return;
+  PoolEntry entry = first_pool(query);
+  entry.size = std::max<guint>(entry.size, request->info.size);
+  ++entry.min_buffers;
+  set_first_pool(query, entry);
 }
 
 void prefer_pinned_memory(GstQuery* query, const Placement& placement) {

@@ -19,6 +19,12 @@ bool wants_cuda_memory(GstQuery* query);
 /// Leaves a configured pool of our context first in the query: downstream's, if it is one.
 bool decide_cuda_pool(GstQuery* query, const Placement& placement);
 
+/// Whether the query's first pool can spare a buffer, beyond downstream's and the one being filled.
+bool has_spare_buffer(GstQuery* query);
+
+/// Adds one to the buffers that the query's first pool starts with.
+void reserve_buffer(GstQuery* query);
+
 /// Puts pinned memory first in the query, unless downstream brought memory of its own kind.
 void prefer_pinned_memory(GstQuery* query, const Placement& placement);
 

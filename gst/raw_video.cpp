@@ -16,9 +16,10 @@ constexpr std::pair<Matrix, GstVideoColorMatrix> matrices[] = {
     {Matrix::fcc, GST_VIDEO_COLOR_MATRIX_FCC},
 };
 
-std::string raw_structure(bool in_cuda_memory) {
+std::string raw_structure(Direction direction, bool in_cuda_memory) {
   std::string formats;
   for (const FormatInfo& info : pixel_formats()) {
+    if (direction == Direction::decode && !info.decodable) continue;
     if (in_cuda_memory && !fits_cuda_memory(info.format)) continue;
     formats.append(formats.empty() ? "" : ", ").append(info.name);
   }
@@ -41,26 +42,37 @@ ColorSpace color_space_of(const GstVideoInfo& info) {
   return color;
 }
 
-int chroma_level(Sampling sampling) {
+/// Chroma samples for each four pixels, across and down.
+struct ChromaDensity {
+  int across;
+  int down;
+
+  int samples() const { return across * down; }
+};
+
+ChromaDensity chroma_density(Sampling sampling) {
   switch (sampling) {
     case Sampling::gray:
-      return 0;
-    case Sampling::yuv420:
+      return {0, 0};
     case Sampling::yuv411:
-      return 1;
+      return {1, 4};
+    case Sampling::yuv420:
+      return {2, 2};
     case Sampling::yuv422:
+      return {2, 4};
     case Sampling::yuv440:
-      return 2;
+      return {4, 2};
     case Sampling::yuv444:
       break;
   }
-  return 3;
+  return {4, 4};
 }
 
 }  // namespace
 
-Owned<GstCaps> raw_caps(bool with_cuda_memory) {
-  const std::string text = (with_cuda_memory ? raw_structure(true) : "") + raw_structure(false);
+Owned<GstCaps> raw_caps(Direction direction, bool with_cuda_memory) {
+  const std::string text =
+      (with_cuda_memory ? raw_structure(direction, true) : "") + raw_structure(direction, false);
   return Owned<GstCaps>(gst_caps_from_string(text.c_str()));
 }
 
@@ -72,7 +84,7 @@ bool names_cuda_memory(const GstCaps* caps, guint index) {
 
 bool fits_cuda_memory(PixelFormat format) {
   return format != PixelFormat::gray8 && format != PixelFormat::yvyu &&
-         format != PixelFormat::xrgb && format != PixelFormat::xbgr;
+         format != PixelFormat::xrgb && format != PixelFormat::xbgr && format != PixelFormat::y41b;
 }
 
 std::optional<PixelFormat> pixel_format_named(std::string_view name) {
@@ -105,9 +117,11 @@ GstVideoChromaSite chroma_site_of(Sampling sampling) {
 }
 
 int resampling_cost(Sampling from, Sampling to) {
-  constexpr int any_loss = 10;
-  const int gain = chroma_level(to) - chroma_level(from);
-  return gain >= 0 ? gain : any_loss - gain;
+  constexpr int any_loss = 100;
+  const ChromaDensity have = chroma_density(from);
+  const ChromaDensity get = chroma_density(to);
+  const bool keeps_all = get.across >= have.across && get.down >= have.down;
+  return keeps_all ? get.samples() : any_loss - get.samples();
 }
 
 Owned<GstCaps> filter_caps(GstCaps* preferred, GstCaps* filter) {

@@ -11,8 +11,11 @@
 
 namespace gpujpeg::plugin {
 
-/// Every format in system memory, after those that CUDA memory can hold if `with_cuda_memory`.
-Owned<GstCaps> raw_caps(bool with_cuda_memory);
+enum class Direction { encode, decode };
+
+/// Every format that the codec reads or writes, in system memory. Before them come those that
+/// CUDA memory can hold, if `with_cuda_memory`.
+Owned<GstCaps> raw_caps(Direction direction, bool with_cuda_memory);
 
 /// Whether a structure of `caps` names CUDA memory. One that allows any memory does not.
 bool names_cuda_memory(const GstCaps* caps, guint index = 0);

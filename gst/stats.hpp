@@ -18,20 +18,34 @@ struct Stats {
   guint64 jpeg_bytes = 0;
   std::chrono::nanoseconds busy{};
 
+  // The decoder's alone.
+  const char* path = "none";
+  guint64 concealed = 0;
+  guint64 dropped = 0;
+  guint64 late = 0;
+
   void count_frame(std::size_t bytes, Clock::duration time) {
     ++frames;
     jpeg_bytes += bytes;
     busy += time;
   }
 
-  Owned<GstStructure> to_structure() const {
+  Owned<GstStructure> to_structure(bool of_decoder) const {
     const guint64 time_per_frame = frames ? busy.count() / frames : 0;
-    return Owned<GstStructure>(gst_structure_new("application/x-gpujpeg-stats",       //
-                                                 "backend", G_TYPE_STRING, backend,   //
-                                                 "frames", G_TYPE_UINT64, frames,     //
-                                                 "bytes", G_TYPE_UINT64, jpeg_bytes,  //
-                                                 "time-per-frame", G_TYPE_UINT64, time_per_frame,
-                                                 nullptr));
+    Owned<GstStructure> structure(gst_structure_new("application/x-gpujpeg-stats",       //
+                                                    "backend", G_TYPE_STRING, backend,   //
+                                                    "frames", G_TYPE_UINT64, frames,     //
+                                                    "bytes", G_TYPE_UINT64, jpeg_bytes,  //
+                                                    "time-per-frame", G_TYPE_UINT64, time_per_frame,
+                                                    nullptr));
+    if (of_decoder) {
+      gst_structure_set(structure.get(),                        //
+                        "path", G_TYPE_STRING, path,            //
+                        "concealed", G_TYPE_UINT64, concealed,  //
+                        "dropped", G_TYPE_UINT64, dropped,      //
+                        "late", G_TYPE_UINT64, late, nullptr);
+    }
+    return structure;
   }
 };
 

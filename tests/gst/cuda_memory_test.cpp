@@ -5,6 +5,7 @@
 
 #include "support/cuda_context.hpp"
 #include "support/harness.hpp"
+#include "support/jpeg.hpp"
 #include "support/target.hpp"
 
 namespace gpujpeg::element_tests {
@@ -89,6 +90,30 @@ TEST_F(CudaMemory, DecoderWritesEveryFormatWithoutAnUploadAndLeavesItComplete) {
     EXPECT_FALSE(has_flag(frame.get(), need_upload));
     EXPECT_FALSE(has_flag(frame.get(), need_sync));
     EXPECT_EQ(read_picture(frame.get(), decoder.output_caps().get()), decoded(jpeg, format));
+  }
+}
+
+TEST_F(CudaMemory, EncoderReadsP010AndCropsInPlace) {
+  const Picture input = noise(p010);
+  Harness encoder(enc(), input.caps("", in_cuda_memory), "", ours().offer());
+  EXPECT_EQ(bytes_of(encoder.process(ours().upload(input)).get()), encoded(input));
+
+  Harness on_host(enc(), input.caps());
+  EXPECT_EQ(bytes_of(encoder.process(cropped(ours().upload(input), 4, 2, 17, 9)).get()),
+            bytes_of(on_host.process(cropped(to_buffer(input), 4, 2, 17, 9)).get()));
+}
+
+TEST_F(CudaMemory, DecoderWeavesAndConcealsInPlace) {
+  const Bytes good = banded_jpeg(1);
+  const Bytes next = banded_jpeg(2);
+  const Picture before = decoded(good, i420);
+  const Picture mended = with_rows(decoded(next, i420), before, 32, 16);
+  for (const int height : {96, 92}) {
+    Harness decoder = new_decoder();
+    decoder.set_input_caps("image/jpeg, width=32, height=" + std::to_string(height));
+    EXPECT_EQ(decoder.decode(joined({good, good})), woven(before, before, height));
+    EXPECT_EQ(decoder.decode(joined({good, head(next, end_of_band(next, 1) + 2)})),
+              woven(before, mended, height));
   }
 }
 

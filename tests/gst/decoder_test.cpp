@@ -3,7 +3,9 @@
 
 #include "gpujpeg/decoder.hpp"
 #include "support/harness.hpp"
+#include "support/jpeg.hpp"
 #include "support/target.hpp"
+#include "tests/support/reference.hpp"
 
 namespace gpujpeg::element_tests {
 namespace {
@@ -12,10 +14,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using enum PixelFormat;
-
-Bytes jpeg_of(PixelFormat format, unsigned seed = 1, int width = 38, int height = 22) {
-  return encoded(noise(format, seed, width, height), {.sampling = format_info(format).sampling});
-}
 
 class DecoderElement : public ElementTest {
  protected:
@@ -40,6 +38,7 @@ TEST_F(DecoderElement, GivesEachJpegsOwnSamplingAndSizeAndLabelsThem) {
 TEST_F(DecoderElement, GivesEveryFormatWhenAskedAndKeepsTheFullRange) {
   Harness decoder(dec(), "image/jpeg");
   for (const FormatInfo& format : pixel_formats()) {
+    if (!format.decodable) continue;
     decoder.set_output_caps("video/x-raw, format=" + name_of(format.format));
     EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, format.format));
     EXPECT_EQ(decoder.output("colorimetry"), format.is_rgb ? "sRGB" : "1:4:0:0");
@@ -123,35 +122,80 @@ TEST_F(DecoderElement, GivesEachFrameAtOnceWithItsTime) {
   EXPECT_EQ(gst_harness_query_latency(decoder.raw()), 0);
 }
 
-TEST_F(DecoderElement, ADamagedFrameIsNamedAndCostsOnlyItself) {
-  const Bytes not_jpeg(500, 0x55);
-  const Bytes cut_in_headers(jpeg.begin(), jpeg.begin() + 100);
-  const Bytes cut_in_scan(jpeg.begin(), jpeg.end() - 200);
-  Harness decoder(dec(), "image/jpeg");
-  for (const Bytes& damaged : {not_jpeg, cut_in_headers, cut_in_scan}) {
-    EXPECT_EQ(decoder.push(to_buffer(damaged)), GST_FLOW_OK);
-    EXPECT_EQ(decoder.pull(), nullptr);
-    EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+TEST_F(DecoderElement, EveryPathGivesLibjpegsPixelsAndIsNamed) {
+  const test::Picture source = test::painted(rgb, 38, 22, test::Pattern::scene);
+  const Bytes expected = test::reference_rgb(test::reference_encode(source, {}));
+  Harness decoder(dec(), "image/jpeg", "video/x-raw, format=RGB");
+  for (const auto& [settings, path] : {std::pair{test::ReferenceSettings{}, "gpu"},
+                                       {{.progressive = true}, "hybrid"},
+                                       {{.restart_interval = 1}, "gpu"},
+                                       {{.arithmetic = true}, "hybrid"},
+                                       {{.scan_sizes = {1, 2}}, "gpu"}}) {
+    EXPECT_EQ(decoder.decode(test::reference_encode(source, settings)).pixels, expected);
+    EXPECT_EQ(field_of(decoder.stats().get(), "path"), target() == Target::cpu ? "cpu" : path);
   }
-  EXPECT_THAT(decoder.warnings(), ElementsAre(HasSubstr(probe(not_jpeg).error().message),
-                                              HasSubstr(probe(cut_in_headers).error().message),
-                                              testing::MatchesRegex("Dropped a frame: .+")));
-  EXPECT_THAT(decoder.errors(), IsEmpty());
-  EXPECT_EQ(number_in(decoder.stats(), "frames"), 3);
 }
 
-TEST_F(DecoderElement, AnEmptyBufferCostsNothing) {
+TEST_F(DecoderElement, GivesRgbCmykAndYcckAsRgb) {
+  const test::Picture source = test::painted(rgb, 38, 22, test::Pattern::scene);
   Harness decoder(dec(), "image/jpeg");
-  EXPECT_EQ(decoder.push(to_buffer(Bytes())), GST_FLOW_OK);
-  EXPECT_EQ(decoder.pull(), nullptr);
-  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+  for (const auto& [components, as_rgb] : {std::pair{3, true}, {4, true}, {4, false}}) {
+    const Bytes input = test::reference_encode(
+        source, {.factors = std::vector(components, test::Factors{1, 1}), .as_rgb = as_rgb});
+    EXPECT_EQ(decoder.decode(input), (Picture{rgb, 38, 22, test::reference_rgb(input)}));
+  }
 }
 
-TEST_F(DecoderElement, MaxErrorsMakesDamageFatal) {
-  const Bytes not_jpeg(500, 0x55);
-  Harness decoder(dec() + "max-errors=0", "image/jpeg");
-  EXPECT_EQ(decoder.push(to_buffer(not_jpeg)), GST_FLOW_ERROR);
-  EXPECT_THAT(decoder.errors(), ElementsAre(HasSubstr(probe(not_jpeg).error().message)));
+TEST_F(DecoderElement, InterpolatesChromaAsLibjpegDoes) {
+  Harness decoder(dec(), "image/jpeg", "video/x-raw, format=RGB");
+  for (const Bytes& input : {jpeg, jpeg_of(y42b)}) {
+    ASSERT_NE(test::reference_yuv(input), test::reference_yuv_repeated(input));
+    EXPECT_EQ(decoder.decode(input).pixels, test::reference_rgb(input));
+  }
+}
+
+TEST_F(DecoderElement, LabelsTheVideoLevelsThatFfmpegAnnounces) {
+  const Bytes limited = with_segment(jpeg, 0xFE, joined({bytes_of("CS=ITU601"), {0}}));
+  Harness decoder(dec(), "image/jpeg");
+  for (const auto& [input, label] : {std::pair{limited, "2:4:0:0"}, {jpeg, "1:4:0:0"}}) {
+    EXPECT_EQ(decoder.decode(input), decoded(jpeg, i420));
+    EXPECT_EQ(decoder.output("colorimetry"), label);
+  }
+}
+
+TEST_F(DecoderElement, SkipsLateFramesBeforeDecodingThem) {
+  Harness decoder(dec(), whole_frames);
+  const auto comes_out = [&](int second) {
+    Owned<GstBuffer> input = to_buffer(jpeg);
+    input->pts = second * GST_SECOND;
+    input->duration = GST_SECOND;
+    return decoder.push(std::move(input)) == GST_FLOW_OK && decoder.pull();
+  };
+  EXPECT_TRUE(comes_out(0));
+  gst_harness_push_upstream_event(
+      decoder.raw(), gst_event_new_qos(GST_QOS_TYPE_OVERFLOW, 1.0, 0, 4500 * GST_MSECOND));
+  EXPECT_FALSE(comes_out(1));
+  decoder.set("qos", "false");
+  EXPECT_TRUE(comes_out(2));
+  decoder.set("qos", "true");
+  EXPECT_TRUE(comes_out(5));
+  EXPECT_EQ(number_in(decoder.stats(), "frames"), 3);
+  EXPECT_EQ(number_in(decoder.stats(), "late"), 1);
+  EXPECT_EQ(decoder.count(GST_MESSAGE_QOS), 1);
+}
+
+TEST_F(DecoderElement, PassesTagsOnEvenIfTheFrameAfterThemIsLost) {
+  Harness decoder(dec(), whole_frames);
+  decoder.push_event(
+      gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, "rotate-90", nullptr)));
+  decoder.push(to_buffer(Bytes(9)));
+  decoder.decode(jpeg);
+  GstEvent* event = gst_pad_get_sticky_event(decoder.raw()->sinkpad, GST_EVENT_TAG, 0);
+  const Owned<GstMiniObject> owner(GST_MINI_OBJECT_CAST(event));
+  ASSERT_NE(event, nullptr);
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event, &tags);
+  EXPECT_THAT(Owned<gchar>(gst_tag_list_to_string(tags)).get(), HasSubstr("rotate-90"));
 }
 
 TEST_F(DecoderElement, WritesIntoDownstreamsPaddedPool) {

@@ -1,9 +1,13 @@
 // gpujpegenc on system memory.
 #include <gmock/gmock.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "gpujpeg/decoder.hpp"
 #include "support/harness.hpp"
+#include "support/jpeg.hpp"
 #include "support/target.hpp"
+#include "tests/support/reference.hpp"
 
 namespace gpujpeg::element_tests {
 namespace {
@@ -36,6 +40,30 @@ TEST_F(EncoderElement, FollowsChangesOfSize) {
     encoder.set_input_caps(input.caps());
     EXPECT_EQ(encoder.encode(input), encoded(input));
     EXPECT_EQ(encoder.output("width"), std::to_string(width));
+  }
+}
+
+TEST_F(EncoderElement, TakesSizesThatAreNoMultipleOfABlockOrLessThanOne) {
+  Harness encoder(enc(), picture.caps());
+  for (const auto& [width, height] : {std::pair{2586, 9}, {4, 16}, {1, 1}}) {
+    const Picture grey = noise(gray8, 1, width, height);
+    encoder.set_input_caps(grey.caps());
+    EXPECT_EQ(encoder.encode(grey), encoded(grey, {.sampling = Sampling::gray}));
+  }
+}
+
+TEST_F(EncoderElement, ScansAndHuffmanTablesChangeWhilePlayingAndKeepThePixels) {
+  Harness encoder(enc(), picture.caps());
+  const Bytes plain = encoder.encode(picture);
+  EXPECT_NE(without_segments(plain, 0xC4), plain);
+  for (const auto& [interleaved, optimized] :
+       {std::pair{false, false}, {true, true}, {false, true}}) {
+    encoder.set("interleaved", interleaved ? "true" : "false");
+    encoder.set("optimize-huffman", optimized ? "true" : "false");
+    const Bytes jpeg = encoder.encode(picture);
+    EXPECT_NE(jpeg, plain);
+    EXPECT_EQ(jpeg, encoded(picture, {.interleaved = interleaved, .optimize_huffman = optimized}));
+    EXPECT_EQ(test::reference_rgb(jpeg), test::reference_rgb(plain));
   }
 }
 
@@ -90,6 +118,8 @@ TEST_F(EncoderElement, SubsamplingChangesBytesAndCapsTogether) {
   for (const auto& [value, sampling, name, colorspace] :
        {std::tuple{"444", Sampling::yuv444, "YCbCr-4:4:4", "sYUV"},
         {"422", Sampling::yuv422, "YCbCr-4:2:2", "sYUV"},
+        {"440", Sampling::yuv440, "YCbCr-4:4:0", "sYUV"},
+        {"411", Sampling::yuv411, "YCbCr-4:1:1", "sYUV"},
         {"gray", Sampling::gray, "GRAYSCALE", "GRAY"},
         {"420", Sampling::yuv420, "YCbCr-4:2:0", "sYUV"}}) {
     encoder.set("subsampling", value);
@@ -143,6 +173,30 @@ TEST_F(EncoderElement, TurnsBt709GreenIntoJfifGreen) {
   EXPECT_NEAR(shown.pixels[2], 0, 2);
 }
 
+TEST_F(EncoderElement, VideoBlackAndWhiteShowAsBlackAndWhite) {
+  Harness encoder(enc(), flat(0, 0, 0).caps("bt601"));
+  EXPECT_THAT(test::reference_rgb(encoder.encode(flat(16, 128, 128))), testing::Each(0));
+  EXPECT_THAT(test::reference_rgb(encoder.encode(flat(235, 128, 128))), testing::Each(255));
+}
+
+TEST_F(EncoderElement, RedStaysRedInEveryByteOrder) {
+  Harness encoder(enc(), picture.caps());
+  for (const auto& [format, bytes] : {std::pair{bgr, Bytes{0, 0, 255}},
+                                      {bgrx, {0, 0, 255, 0}},
+                                      {rgbx, {255, 0, 0, 0}},
+                                      {nv12, {76, 76, 76, 76, 85, 255}},
+                                      {yuy2, {76, 85, 76, 255}},
+                                      {uyvy, {85, 76, 255, 76}}}) {
+    Picture red = noise(format, 1, 2, 2);
+    for (std::size_t at = 0; at < red.pixels.size(); ++at)
+      red.pixels[at] = bytes[at % bytes.size()];
+    encoder.set_input_caps(red.caps());
+    EXPECT_THAT(head(test::reference_rgb(encoder.encode(red)), 3),
+                ElementsAre(testing::Gt(250), testing::Lt(5), testing::Lt(5)))
+        << name_of(format);
+  }
+}
+
 TEST_F(EncoderElement, ConvertsWhateverTheCapsName) {
   Harness encoder(enc(), picture.caps());
   for (const auto& [name, color] : {std::pair{"bt601", limited_601},
@@ -189,6 +243,55 @@ TEST_F(EncoderElement, HonoursTheStridesAndOffsetsOfVideoMeta) {
   Owned<GstBuffer> input = i420_with_meta(2000 + 10 * 23 + 19, {501, 3, 2000}, {51, 31, 23});
   write_picture(picture, input.get());
   EXPECT_EQ(bytes_of(encoder.process(std::move(input)).get()), encoded(picture));
+}
+
+TEST_F(EncoderElement, PadsTheLastMcusWithoutReadingPastThePlanes) {
+  const Picture input = noise(i420, 1, 24, 10);
+  const std::size_t page = sysconf(_SC_PAGESIZE);
+  auto* pages = static_cast<std::uint8_t*>(
+      mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_NONE), 0);
+  const std::size_t size = input.pixels.size();
+  std::ranges::copy(input.pixels, pages + page - size);
+  Harness encoder(enc(), input.caps());
+  Owned<GstBuffer> exact(gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, pages, page,
+                                                     page - size, size, nullptr, nullptr));
+  EXPECT_EQ(bytes_of(encoder.process(std::move(exact)).get()), encoded(input));
+  munmap(pages, 2 * page);
+}
+
+TEST_F(EncoderElement, EncodesOnlyWhatCropMetaSelects) {
+  Harness encoder(enc(), picture.caps());
+  EXPECT_TRUE(gst_query_find_allocation_meta(encoder.query_allocation(picture.caps()).get(),
+                                             GST_VIDEO_CROP_META_API_TYPE, nullptr));
+  for (const FormatInfo& format : pixel_formats()) {
+    SCOPED_TRACE(format.name);
+    const Picture whole = noise(format.format);
+    Picture part = noise(format.format, 2, 21, 9);
+    for (int plane = 0; plane < format.plane_count; ++plane) {
+      const PlaneSize skipped = plane_size(format.format, 8, 6, plane);
+      const Plane from = whole.image().planes[plane];
+      const Plane to = part.image().planes[plane];
+      for (std::size_t row = 0; row < plane_size(format.format, 21, 9, plane).rows; ++row) {
+        std::copy_n(from.data + (skipped.rows + row) * from.stride_bytes + skipped.row_bytes,
+                    to.stride_bytes, to.data + row * to.stride_bytes);
+      }
+    }
+    encoder.set_input_caps(whole.caps());
+    const Owned<GstBuffer> jpeg = encoder.process(cropped(to_buffer(whole), 8, 6, 21, 9));
+    EXPECT_EQ(gst_buffer_get_video_crop_meta(jpeg.get()), nullptr);
+    EXPECT_EQ(encoder.output("width") + "x" + encoder.output("height"), "21x9");
+    encoder.set_input_caps(part.caps());
+    EXPECT_EQ(bytes_of(jpeg.get()), encoder.encode(part));
+  }
+}
+
+TEST_F(EncoderElement, RefusesACropOutsideTheFrame) {
+  Harness encoder(enc(), picture.caps());
+  EXPECT_EQ(encoder.push(cropped(to_buffer(picture), 20, 0, 20, 8)), GST_FLOW_ERROR);
+  EXPECT_EQ(encoder.push(cropped(to_buffer(picture), 0, G_MAXUINT, 20, 8)), GST_FLOW_ERROR);
+  EXPECT_THAT(encoder.errors(), ElementsAre(HasSubstr("crop"), HasSubstr("crop")));
+  EXPECT_EQ(encoder.encode(picture), encoded(picture));
 }
 
 TEST_F(EncoderElement, RefusesABufferThatDoesNotHoldItsFrame) {

@@ -6,10 +6,14 @@ endif
 
 element_tests_sources = files(
   'backend_test.cpp',
+  'camera_test.cpp',
   'decoder_test.cpp',
+  'drop_in_test.cpp',
   'encoder_test.cpp',
+  'files_test.cpp',
   'pipeline_test.cpp',
   'support/harness.cpp',
+  'support/jpeg.cpp',
   'support/main.cpp',
   'support/picture.cpp',
 )
@@ -21,7 +25,12 @@ subdir('emulated')
 
 element_tests = executable('element-tests', element_tests_sources,
   include_directories: project_root,
-  dependencies: [gtest_dep, gst_check_dep, elements_deps, codec_dep],
+  dependencies: [
+    gtest_dep, gst_check_dep, elements_deps, codec_dep, test_support_dep,
+    dependency('gstreamer-pbutils-1.0', required: get_option('tests'), include_type: 'system',
+               disabler: true),
+    dependency('libpng', required: get_option('tests'), disabler: true),
+  ],
   # Unoptimised, because that halves the time to compile and the work is all in the plugin.
   override_options: 'optimization=0',
 )

@@ -7,35 +7,22 @@
 namespace gpujpeg::element_tests {
 namespace {
 
-using testing::IsEmpty;
 using testing::SizeIs;
 using enum PixelFormat;
 
 using InPipeline = ElementTest;
 
-std::string source(int frames, const std::string& fields = "") {
-  return "videotestsrc pattern=smpte75 horizontal-speed=3 num-buffers=" + std::to_string(frames) +
-         " ! video/x-raw, width=64, height=48, framerate=10/1" + fields + " ! ";
-}
-
-std::vector<Picture> pictures_from(const std::string& line) {
-  const Pipeline pipeline(line);
-  pipeline.play();
-  EXPECT_THAT(pipeline.warnings(), IsEmpty());
-  return pipeline.pictures();
-}
-
 TEST_F(InPipeline, TheDefaultsCrossRtpUnchanged) {
-  const auto direct = pictures_from(source(3) + enc() + "! " + dec());
+  const auto direct = pictures_from(test_video(3) + enc() + "! " + dec());
   ASSERT_THAT(direct, SizeIs(3));
   EXPECT_EQ(direct[0].format, i420);
-  EXPECT_EQ(pictures_from(source(3) + enc() + "! rtpjpegpay mtu=400 ! rtpjpegdepay ! " + dec()),
+  EXPECT_EQ(pictures_from(test_video(3) + enc() + "! rtpjpegpay mtu=400 ! rtpjpegdepay ! " + dec()),
             direct);
 }
 
 TEST_F(InPipeline, JpegdecAgreesOnOurStreamAndOnJpegencs) {
   for (const std::string& encoder : {enc(), std::string("jpegenc ")}) {
-    const std::string stream = source(2, ", format=I420") + encoder + "! ";
+    const std::string stream = test_video(2, ", format=I420") + encoder + "! ";
     const auto ours = pictures_from(stream + dec());
     EXPECT_THAT(ours, SizeIs(2));
     EXPECT_EQ(ours, pictures_from(stream + "jpegdec idct-method=islow")) << encoder;
@@ -58,34 +45,42 @@ TEST_F(InPipeline, VideoconvertSeesTheColourThatWentIn) {
 }
 
 TEST_F(InPipeline, TheDecoderSparesVideoconvertItsWork) {
-  const Pipeline pipeline(source(1) + enc() + "! " + dec() +
+  const Pipeline pipeline(test_video(1) + enc() + "! " + dec() +
                           "! videoconvert ! video/x-raw, format=BGRx");
   pipeline.play();
   EXPECT_EQ(field_of(gst_caps_get_structure(pipeline.caps_at("dec", "src").get(), 0), "format"),
             "BGRx");
 }
 
+TEST_F(InPipeline, VideocropLeavesItsWorkToTheEncoder) {
+  if (!element_exists("videocrop")) GTEST_SKIP() << "No videocrop";
+  for (const std::string format : {"I420", "NV12", "YUY2", "RGB"}) {
+    const std::string cropped =
+        test_video(2, ", format=" + format) + "videocrop left=6 top=4 right=8 ! ";
+    EXPECT_EQ(pictures_from(cropped + enc() + "! " + dec()),
+              pictures_from(cropped + "identity drop-allocation=true ! " + enc() + "! " + dec()))
+        << format;
+  }
+}
+
 TEST_F(InPipeline, ASinkThatTakesAnythingGetsSystemMemory) {
   for (const char* between : {"", "! videoconvert", "! queue", "! videoscale"}) {
-    const Pipeline pipeline(source(1) + enc() + "! " + dec() + between);
+    const Pipeline pipeline(test_video(1) + enc() + "! " + dec() + between);
     pipeline.play();
     EXPECT_FALSE(has_cuda_feature(pipeline.caps_at("dec", "src"))) << between;
   }
 }
 
 TEST_F(InPipeline, AFlushingSeekRestartsFromItsPosition) {
-  const Pipeline pipeline(source(-1) + enc() + "! " + dec());
-  ASSERT_TRUE(pipeline.change_state(GST_STATE_PAUSED));
-  ASSERT_TRUE(gst_element_seek(pipeline.element(), 1.0, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
-                               GST_SEEK_TYPE_SET, 2000 * GST_MSECOND, GST_SEEK_TYPE_SET,
-                               2250 * GST_MSECOND));
+  const Pipeline pipeline(test_video(-1) + enc() + "! " + dec());
+  pipeline.seek(1.0, 2000 * GST_MSECOND, 2250 * GST_MSECOND);
   pipeline.play();
   EXPECT_THAT(pipeline.times(),
               testing::ElementsAre(2000 * GST_MSECOND, 2100 * GST_MSECOND, 2200 * GST_MSECOND));
 }
 
 TEST_F(InPipeline, EveryRestartGivesTheSamePictures) {
-  const std::string line = source(2) + enc() + "! queue ! " + dec();
+  const std::string line = test_video(2) + enc() + "! queue ! " + dec();
   const auto expected = pictures_from(line);
   ASSERT_THAT(expected, SizeIs(2));
   const Pipeline pipeline(line);

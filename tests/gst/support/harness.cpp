@@ -1,5 +1,6 @@
 #include "harness.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace gpujpeg::element_tests {
@@ -130,6 +131,14 @@ GstFlowReturn Harness::push(Owned<GstBuffer> buffer) {
 
 bool Harness::push_event(GstEvent* event) { return gst_harness_push_event(raw(), event); }
 
+void Harness::flush() {
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  require(push_event(gst_event_new_flush_start()) && push_event(gst_event_new_flush_stop(TRUE)) &&
+              push_event(gst_event_new_segment(&segment)),
+          "flushing");
+}
+
 Owned<GstBuffer> Harness::pull() { return Owned<GstBuffer>(gst_harness_try_pull(raw())); }
 
 Owned<GstBuffer> Harness::process(Owned<GstBuffer> buffer) {
@@ -144,6 +153,28 @@ Owned<GstBuffer> Harness::process(Owned<GstBuffer> buffer) {
 Picture Harness::decode(const Bytes& jpeg) {
   const Owned<GstBuffer> frame = process(to_buffer(jpeg));
   return read_picture(frame.get(), output_caps().get());
+}
+
+std::vector<Picture> Harness::decode_stream(const Bytes& stream, std::size_t chunk_bytes) {
+  std::vector<Picture> pictures;
+  // Read as they pass, since each may have caps of its own.
+  const auto read = [](GstPad* pad, GstPadProbeInfo* info, gpointer all) {
+    const Owned<GstCaps> caps(gst_pad_get_current_caps(pad));
+    static_cast<std::vector<Picture>*>(all)->push_back(
+        read_picture(gst_pad_probe_info_get_buffer(info), caps.get()));
+    return GST_PAD_PROBE_DROP;
+  };
+  const gulong probe =
+      gst_pad_add_probe(raw()->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, read, &pictures, nullptr);
+  bool flowing = true;
+  for (std::size_t at = 0; flowing && at < stream.size(); at += chunk_bytes) {
+    const std::size_t size = std::min(chunk_bytes, stream.size() - at);
+    flowing = push(Owned<GstBuffer>(gst_buffer_new_memdup(&stream[at], size))) == GST_FLOW_OK;
+  }
+  push_event(gst_event_new_eos());
+  gst_pad_remove_probe(raw()->sinkpad, probe);
+  require(errors().empty() && flowing, "decoding a stream" + joined(errors()));
+  return pictures;
 }
 
 Owned<GstCaps> Harness::output_caps() const {
@@ -167,15 +198,27 @@ Owned<GstQuery> Harness::query_allocation(const std::string& caps) const {
 }
 
 Pipeline::Pipeline(const std::string& line)
-    : Launched(line + " ! appsink name=sink sync=false wait-on-eos=false") {}
+    : Launched(line.find("name=sink") == std::string::npos ? line + " ! " + sink : line) {}
 
 void Pipeline::play() const {
+  const bool reached_eos = reaches_eos();
+  require(reached_eos, "playing to the end" + joined(errors()) + joined(warnings()));
+}
+
+bool Pipeline::reaches_eos() const {
   gst_element_set_state(element(), GST_STATE_PLAYING);
   GstMessage* end = gst_bus_timed_pop_filtered(bus(), patience,
                                                GstMessageType(GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
   const bool reached_eos = end && end->type == GST_MESSAGE_EOS;
   gst_clear_message(&end);
-  require(reached_eos, "playing to the end" + joined(errors()) + joined(warnings()));
+  return reached_eos;
+}
+
+void Pipeline::seek(double rate, GstClockTime start, GstClockTime stop) const {
+  require(change_state(GST_STATE_PAUSED) &&
+              gst_element_seek(element(), rate, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                               GST_SEEK_TYPE_SET, gint64(start), GST_SEEK_TYPE_SET, gint64(stop)),
+          "seeking");
 }
 
 void Pipeline::drain(const std::function<void(GstSample*)>& visit) const {
@@ -212,6 +255,18 @@ Owned<GstCaps> Pipeline::caps_at(const std::string& name, const char* pad_name) 
   Owned<GstCaps> caps(gst_pad_get_current_caps(pad_of(element(name), pad_name).get()));
   require(caps != nullptr, "having caps at " + name);
   return caps;
+}
+
+std::string test_video(int frames, const std::string& fields) {
+  return "videotestsrc pattern=smpte75 horizontal-speed=3 num-buffers=" + std::to_string(frames) +
+         " ! video/x-raw, width=64, height=48, framerate=10/1" + fields + " ! ";
+}
+
+std::vector<Picture> pictures_from(const std::string& line) {
+  const Pipeline pipeline(line);
+  pipeline.play();
+  require(pipeline.warnings().empty(), "playing quietly" + joined(pipeline.warnings()));
+  return pipeline.pictures();
 }
 
 std::string field_of(const GstStructure* structure, const char* field) {

@@ -65,6 +65,8 @@ class Harness : public Launched {
 
   GstFlowReturn push(Owned<GstBuffer> buffer);
   bool push_event(GstEvent* event);
+  /// As a seek does.
+  void flush();
   /// Null if there is no output.
   Owned<GstBuffer> pull();
 
@@ -72,6 +74,9 @@ class Harness : public Launched {
   Owned<GstBuffer> process(Owned<GstBuffer> buffer);
   Bytes encode(const Picture& picture) { return bytes_of(process(to_buffer(picture)).get()); }
   Picture decode(const Bytes& jpeg);
+
+  /// Pushes `stream` in chunks and ends it. The pictures are all that came out.
+  std::vector<Picture> decode_stream(const Bytes& stream, std::size_t chunk_bytes);
 
   Owned<GstCaps> output_caps() const;
   /// A field of those caps, as a launch line would write it; empty if it is missing.
@@ -88,10 +93,16 @@ class Harness : public Launched {
 /// A launch line that ends in a sink of ours, which keeps what arrives.
 class Pipeline : public Launched {
  public:
+  static constexpr const char* sink = "appsink name=sink sync=false wait-on-eos=false";
+
+  /// The sink is added unless the line has an element of its name.
   explicit Pipeline(const std::string& line);
 
   /// Plays to the end and requires that to be an EOS.
   void play() const;
+  bool reaches_eos() const;
+  /// Pauses, and seeks with a flush.
+  void seek(double rate, GstClockTime start, GstClockTime stop) const;
   /// These take what has arrived.
   std::vector<Picture> pictures() const;
   std::vector<Bytes> buffers() const;
@@ -102,6 +113,12 @@ class Pipeline : public Launched {
  private:
   void drain(const std::function<void(GstSample*)>& visit) const;
 };
+
+/// The start of a launch line: moving colour bars, 64x48, ten to a second.
+std::string test_video(int frames, const std::string& fields = "");
+
+/// Plays a line that must give no warning.
+std::vector<Picture> pictures_from(const std::string& line);
 
 std::string field_of(const GstStructure* structure, const char* field);
 guint64 number_in(const Owned<GstStructure>& stats, const char* field);

@@ -15,8 +15,8 @@ Picture blank(PixelFormat format, int width, int height) {
   return {format, width, height, Bytes(packed_size(format, width, height))};
 }
 
-void transfer(const Picture& picture, GstBuffer* buffer, GstMapFlags mode) {
-  const GstVideoInfo info = picture.info();
+void transfer(const Picture& picture, const GstVideoInfo& info, GstBuffer* buffer,
+              GstMapFlags mode) {
   const Image image = picture.image();
   GstVideoFrame frame;
   require(gst_video_frame_map(&frame, &info, buffer, mode), "mapping a frame");
@@ -117,8 +117,17 @@ Bytes bytes_of(GstBuffer* buffer) {
   return {mapped.bytes().begin(), mapped.bytes().end()};
 }
 
+Owned<GstBuffer> cropped(Owned<GstBuffer> buffer, guint x, guint y, guint width, guint height) {
+  GstVideoCropMeta* crop = gst_buffer_add_video_crop_meta(buffer.get());
+  crop->x = x;
+  crop->y = y;
+  crop->width = width;
+  crop->height = height;
+  return buffer;
+}
+
 void write_picture(const Picture& picture, GstBuffer* buffer) {
-  transfer(picture, buffer, GST_MAP_WRITE);
+  transfer(picture, picture.info(), buffer, GST_MAP_WRITE);
 }
 
 Picture read_picture(GstBuffer* buffer, const GstCaps* caps) {
@@ -130,7 +139,7 @@ Picture read_picture(GstBuffer* buffer, const GstCaps* caps) {
   });
   require(format != formats.end(), "knowing the format");
   Picture picture = blank(format->format, info.width, info.height);
-  transfer(picture, buffer, GST_MAP_READ);
+  transfer(picture, info, buffer, GST_MAP_READ);
   return picture;
 }
 

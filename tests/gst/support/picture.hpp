@@ -58,6 +58,9 @@ Owned<GstBuffer> to_buffer(const Bytes& bytes);
 Owned<GstBuffer> to_buffer(const Picture& picture);
 Bytes bytes_of(GstBuffer* buffer);
 
+/// Adds a GstVideoCropMeta.
+Owned<GstBuffer> cropped(Owned<GstBuffer> buffer, guint x, guint y, guint width, guint height);
+
 /// Through the CPU, with the strides of the buffer's GstVideoMeta if it has one.
 void write_picture(const Picture& picture, GstBuffer* buffer);
 Picture read_picture(GstBuffer* buffer, const GstCaps* caps);

@@ -1,0 +1,50 @@
+// A coded picture to pixels, with its fields woven and its damage concealed.
+#pragma once
+
+#include <utility>
+
+#include "coded_picture.hpp"
+#include "gpujpeg/decoder.hpp"
+
+namespace gpujpeg::plugin {
+
+/// Knows nothing of the element, and shares nothing with another of its kind.
+/// Images have the size of the picture's shape.
+class PictureDecoder {
+ public:
+  static Result<PictureDecoder> create(const Device& device);
+
+  Status decode(const CodedPicture& picture, const Image& image, CudaStream stream);
+
+  /// For a picture that decode() found damaged. What is lost comes from `previous`, or is grey.
+  /// A field that is missing altogether repeats the other.
+  Status conceal(const CodedPicture& picture, const Image& image, const Image* previous,
+                 CudaStream stream);
+
+  /// Whether the picture decodes, for when there is no image for it yet.
+  Status check(const CodedPicture& picture);
+
+ private:
+  PictureDecoder(Device device, Decoder decoder)
+      : device_(std::move(device)), decoder_(std::move(decoder)) {}
+
+  template <typename DecodeField>
+  Status weave(const CodedPicture& picture, const Image& image, const Image* previous,
+               DecodeField decode_field);
+
+  /// Memory that is kept from frame to frame.
+  struct Spare {
+    Buffer buffer;
+    Memory memory = Memory::host;
+  };
+
+  Result<Image> taller(const Image& image, int height, Spare& spare) const;
+  Status copy_rows(const Image& to, const Image& from, int height) const;
+
+  Device device_;
+  Decoder decoder_;
+  Spare spare_;
+  Spare spare_previous_;
+};
+
+}  // namespace gpujpeg::plugin

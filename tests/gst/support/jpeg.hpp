@@ -1,0 +1,57 @@
+// JPEGs as cameras and networks deliver them, and the files and streams that hold them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "picture.hpp"
+
+namespace gpujpeg::element_tests {
+
+/// The caps of a source that gives one frame in each buffer.
+inline const std::string whole_frames = "image/jpeg, parsed=true";
+
+/// Noise, with the sampling of `format`.
+Bytes jpeg_of(PixelFormat format, unsigned seed = 1, int width = 38, int height = 22);
+
+/// 4:2:0 noise, 32 pixels wide, with a restart interval for each 16 rows.
+Bytes banded_jpeg(unsigned seed, int height = 48);
+
+/// The offset of the restart marker that follows band `band` of such a JPEG.
+std::size_t end_of_band(const Bytes& jpeg, int band);
+
+Bytes joined(const std::vector<Bytes>& parts);
+Bytes head(const Bytes& bytes, std::size_t size);
+Bytes tail(const Bytes& bytes, std::size_t from);
+Bytes inserted(const Bytes& bytes, std::size_t at, const Bytes& extra);
+Bytes with_segment(const Bytes& jpeg, std::uint8_t code, const Bytes& fields);
+Bytes without_segments(Bytes jpeg, std::uint8_t code);
+Bytes with_size(Bytes jpeg, int width, int height);
+Bytes bytes_of(const std::string& text);
+
+/// `picture` with `count` rows from `first_row` on, chroma included, taken from `other`.
+Picture with_rows(Picture picture, const Picture& other, int first_row, int count);
+
+/// The first `height` rows of two fields, taken in turn.
+Picture woven(const Picture& top, const Picture& bottom, int height);
+
+/// A picture whose every sample is 128.
+Picture grey_like(Picture picture);
+
+class TemporaryFile {
+ public:
+  explicit TemporaryFile(const Bytes& contents = {});
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile();
+
+  const std::string& path() const { return path_; }
+  std::string uri() const { return "file://" + path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace gpujpeg::element_tests
