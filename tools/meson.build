@@ -44,3 +44,12 @@ benchmark_program = executable('gpujpeg-benchmark',
     nvjpeg_peer_dep,
   ],
 )
+
+element_benchmark_program = executable('gpujpeg-element-benchmark',
+  'element_benchmark/chain.cpp',
+  'element_benchmark/main.cpp',
+  'element_benchmark/trials.cpp',
+  cpp_args: have_cuda ? '-DHAVE_CUDA' : [],
+  include_directories: project_root,
+  dependencies: [measuring_dep, loopback_dep, have_cuda ? cudart_dep : []],
+)

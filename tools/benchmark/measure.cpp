@@ -33,6 +33,7 @@ void require_equal(Bytes actual, Bytes expected, const std::string& what) {
 }
 
 void require_close(Bytes actual, Bytes expected) {
+  if (actual.size() != expected.size()) throw std::runtime_error("the picture has another size");
   std::uint64_t squares = 0;
   for (std::size_t i = 0; i < expected.size(); ++i) {
     const int difference = actual[i] - expected[i];
@@ -42,18 +43,6 @@ void require_close(Bytes actual, Bytes expected) {
   if (psnr_db >= min_psnr_db) return;
   throw std::runtime_error("the picture has a PSNR of " + std::to_string(std::lround(psnr_db)) +
                            " dB against libjpeg-turbo's");
-}
-
-void check(const Buffer& output, const Workload& workload, Accuracy accuracy) {
-  const bool is_jpeg = workload.task == Task::encode;
-  if (accuracy == Accuracy::close) {
-    require_close((is_jpeg ? workload.decode(output.bytes()) : output).bytes(),
-                  workload.decoded.bytes());
-  } else if (is_jpeg) {
-    require_equal(scan_of(output.bytes()), scan_of(workload.jpeg.bytes()), "the scan");
-  } else {
-    require_equal(output.bytes(), workload.decoded.bytes(), "the frame");
-  }
 }
 
 /// Microseconds per frame of each run, in ascending order.
@@ -70,6 +59,18 @@ std::vector<double> run_for(Job& job, std::chrono::duration<double> budget, std:
 }
 
 }  // namespace
+
+void check(const Buffer& output, const Workload& workload, Accuracy accuracy) {
+  const bool is_jpeg = workload.task == Task::encode;
+  if (accuracy == Accuracy::close) {
+    require_close((is_jpeg ? workload.decode(output.bytes()) : output).bytes(),
+                  workload.decoded.bytes());
+  } else if (is_jpeg) {
+    require_equal(scan_of(output.bytes()), scan_of(workload.jpeg.bytes()), "the scan");
+  } else {
+    require_equal(output.bytes(), workload.decoded.bytes(), "the frame");
+  }
+}
 
 Timing measure(Job& job, const Workload& workload, Accuracy accuracy,
                std::chrono::duration<double> budget) {

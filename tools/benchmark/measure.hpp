@@ -13,6 +13,9 @@ enum class Accuracy {
   close,  ///< The picture is libjpeg-turbo's, apart from rounding.
 };
 
+/// Throws unless `output` is what the workload's task should give.
+void check(const Buffer& output, const Workload& workload, Accuracy accuracy);
+
 /// Per frame.
 struct Timing {
   double median_us;
