@@ -98,6 +98,13 @@ Result<Decoder> Decoder::create(const Device& device) {
   return guarded([&] { return Decoder(std::make_unique<State>(device.backend_->make_decoder())); });
 }
 
+Status Decoder::prepare(const Image& image) {
+  return guarded([&] {
+    check_description(image);
+    state_->idle_worker().prepare(image);
+  });
+}
+
 Status Decoder::submit(std::span<const std::uint8_t> jpeg, const Image& image, CudaStream stream) {
   return guarded([&] {
     const detail::DecodeJob job = plan_job(jpeg, image);

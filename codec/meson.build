@@ -30,6 +30,7 @@ gpu_sources = files(
   'gpu/decoder.cpp',
   'gpu/device.cpp',
   'gpu/encoder.cpp',
+  'gpu/queue.cpp',
   'gpu/scan_decoder.cpp',
   'gpu/staging.cpp',
   'gpu/table_cache.cpp',

@@ -20,7 +20,6 @@ inline constexpr int convert_threads = 128;
 
 /// The lengths that a scan may be cut into. They are prime, so that in a stream that repeats (a
 /// flat area) the cuts meet every phase of the repeat, and some guess is soon the right one.
-inline constexpr std::array<uint32_t, 12> piece_bits{
-    509, 1021, 2039, 4093, 8191, 32749, 131071, 524287, 4194301, 33554393, 268435399, 1073741789};
+inline constexpr std::array<uint32_t, 6> piece_bits{509, 1021, 2039, 4093, 8191, 32749};
 
 }  // namespace gpujpeg::cuda::tuning

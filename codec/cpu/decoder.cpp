@@ -77,6 +77,8 @@ void copy_pixels(const Image& to, const Image& from) {
 
 class CpuDecoder final : public detail::DecoderBackend {
  public:
+  void prepare(const Image& image) override { check_reachable(image); }
+
   void submit(const detail::DecodeJob& job, CudaStream /*stream*/) override {
     check_reachable(job.image);
     if (job.previous != nullptr) check_reachable(*job.previous);

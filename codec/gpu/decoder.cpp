@@ -20,7 +20,7 @@ class OutputPlan {
     const syntax::Frame& frame = job.parsed.frame;
     for (int index = 0; index < job.components_wanted(); ++index) {
       const auto [width, height] = frame.samples(index);
-      planes_.add({nullptr, cuda::round_up<std::size_t>(width, 32), width, height});
+      planes_.add({nullptr, cuda::round_up<std::size_t>(width, 8), width, height});
     }
     if (fits_in_place(0)) in_place_ = fits_in_place(1) && fits_in_place(2) ? 3 : 1;
     place_planes(scratch);
@@ -91,6 +91,25 @@ class CudaDecoder final : public detail::DecoderBackend {
         staging_(context),
         queue_(context) {
     scans_.emplace_back(context);
+  }
+
+  // The JPEG is taken to have the picture's sampling, or for RGB the usual 4:2:0.
+  void prepare(const Image& image) override {
+    const auto traits = cuda::traits_of(surface_of(image).layout);
+    cuda::Subsampling luma_blocks = traits.channels == 1 ? cuda::Subsampling{} : traits.chroma;
+    if (format_info(image.format).is_rgb) luma_blocks = {2, 2};
+    const int blocks_per_mcu = luma_blocks.x * luma_blocks.y + traits.channels - 1;
+    const syntax::Size blocks =
+        syntax::Size{image.width, image.height}.divided_by(cuda::block_side, cuda::block_side);
+    const std::size_t mcus = blocks.divided_by(luma_blocks.x, luma_blocks.y).area();
+    queue_.use(nullptr);
+    queue_.run([&](cuda::Stream stream) {
+      scans_[0].prepare(mcus, blocks_per_mcu, stream);
+      staging_.on_device(image);
+      if (traits.chroma_step > 1 || image.color != ColorSpace{}) {
+        planes_.reserve(mcus * blocks_per_mcu * cuda::block_size);
+      }
+    });
   }
 
   void submit(const detail::DecodeJob& job, CudaStream stream) override {

@@ -8,15 +8,10 @@ namespace gpujpeg::gpu {
 /// Declare it after the memory that its work uses: its destructor waits for that work.
 class Queue {
  public:
-  explicit Queue(const Context& context) : context_(context) {
-    const Context::Scope scope(context);
-    own_stream_ = context.own(cuda::create_stream(), cuda::destroy_stream);
-    done_ = context.own(cuda::create_event(), [](cuda::Event event) {
-      cuda::wait(event);
-      cuda::destroy_event(event);
-    });
-    stream_ = own_stream_.get();
-  }
+  explicit Queue(const Context& context);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
 
   /// Chooses the stream for what follows: the caller's, or for null the queue's own.
   void use(cuda::Stream stream) { stream_ = stream != nullptr ? stream : own_stream_.get(); }
@@ -29,17 +24,14 @@ class Queue {
     try {
       enqueue(stream_);
     } catch (...) {
-      cuda::record(done_.get(), stream_);
-      cuda::wait(done_.get());
+      mark_end();
+      wait();
       throw;
     }
-    cuda::record(done_.get(), stream_);
+    mark_end();
   }
 
-  void wait() const {
-    const Context::Scope scope(context_);
-    cuda::wait(done_.get());
-  }
+  void wait();
 
   template <typename Enqueue>
   void run(const Enqueue& enqueue) {
@@ -48,10 +40,14 @@ class Queue {
   }
 
  private:
+  void mark_end();
+
   Context context_;
   std::shared_ptr<CUstream_st> own_stream_;
-  std::shared_ptr<CUevent_st> done_;
+  std::shared_ptr<CUevent_st> spin_event_;
+  std::shared_ptr<CUevent_st> sleep_event_;
   cuda::Stream stream_ = nullptr;
+  cuda::Event pending_ = nullptr;
 };
 
 }  // namespace gpujpeg::gpu

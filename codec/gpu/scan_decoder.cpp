@@ -16,20 +16,65 @@ std::uint32_t flat_mcu_bits(const syntax::Scan& scan) {
   return total <= longest_plausible ? total : 0;
 }
 
+// Lays arrays out one after another. With no base it only measures them.
+class Carver {
+ public:
+  explicit Carver(std::uint8_t* base) : base_(base) {}
+
+  template <typename Item>
+  void take(Item*& array, std::size_t count) {
+    array = base_ != nullptr ? reinterpret_cast<Item*>(base_ + size_) : nullptr;
+    size_ += cuda::round_up<std::size_t>(count * sizeof(Item), 256);
+  }
+
+  std::size_t size() const { return size_; }
+
+ private:
+  std::uint8_t* base_;
+  std::size_t size_ = 0;
+};
+
+// Returns the bytes needed. The last arrays are not written until the stuffed bytes have been
+// read, so a copy of those shares their place.
+std::size_t carve(cuda::ScanTask& task, std::uint8_t* base) {
+  Carver carver(base);
+  carver.take(task.words, (task.stuffed_bytes + task.padding_bytes) / sizeof *task.words);
+  carver.take(task.extent, 1);
+  carver.take(task.interval_ends, task.interval_count() + 1);
+  carver.take(task.piece_intervals, task.piece_capacity());
+  carver.take(task.boundaries, task.piece_capacity());
+  const std::size_t with_copy = carver.size() + task.stuffed_bytes;
+  carver.take(task.tallies, std::size_t{task.piece_capacity()} * cuda::Boundary::slots);
+  carver.take(task.block_starts, task.block_count);
+  return std::max(carver.size(), with_copy);
+}
+
+// A scan that needs as much scratch memory as a photograph of quality 95 can.
+cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu) {
+  constexpr std::size_t bytes_per_block = 16;
+  constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  cuda::ScanTask task{};
+  task.blocks_per_mcu = blocks_per_mcu;
+  task.block_count = mcus * blocks_per_mcu;
+  task.interval_blocks = blocks_per_mcu;
+  task.stuffed_bytes = std::min(task.block_count * bytes_per_block, most_bytes);
+  task.piece_bits =
+      std::max<std::size_t>(cuda::tuning::piece_bits[0], 8 * bytes_per_block * blocks_per_mcu);
+  return task;
+}
+
 }  // namespace
 
 ScanDecoder::ScanDecoder(const Context& context)
-    : tables_(context),
-      stuffed_(context, Sizing::varying),
-      words_(context, Sizing::varying),
-      extent_(context, Sizing::steady),
-      interval_ends_(context, Sizing::steady),
-      piece_intervals_(context, Sizing::varying),
-      boundaries_(context, Sizing::varying),
-      tallies_(context, Sizing::varying),
-      block_starts_(context, Sizing::steady),
-      mailboxes_(context),
-      report_(context) {}
+    : tables_(context), scratch_(context, Sizing::steady), mailboxes_(context), report_(context) {}
+
+void ScanDecoder::prepare(std::size_t mcus, int blocks_per_mcu, cuda::Stream stream) {
+  cuda::ScanTask task = ordinary_limit(mcus, blocks_per_mcu);
+  scratch_.reserve(carve(task, nullptr));
+  const std::size_t reconstruct_cells =
+      task.block_count / cuda::tuning::reconstruct_threads + cuda::max_components;
+  mailboxes_.next(cuda::mailbox_cells(task) + reconstruct_cells, stream);
+}
 
 void ScanDecoder::start(const syntax::Frame& frame, const syntax::Scan& scan,
                         std::span<const cuda::SamplePlane> planes, cuda::Stream stream) {
@@ -59,45 +104,49 @@ void ScanDecoder::start(const syntax::Frame& frame, const syntax::Scan& scan,
 
 cuda::ScanTask ScanDecoder::plan(const syntax::Scan& scan, cuda::Stream stream) {
   cuda::ScanTask task{};
-  task.stuffed = make_reachable(scan.data, stream);
   task.stuffed_bytes = scan.data.size();
   tables_.bind(scan, task, stream);
   task.block_count = scan.block_count();
   task.interval_blocks = scan.interval_mcus() * task.blocks_per_mcu;
-  choose_piece_length(scan);
-  task.piece_bits = piece_bits_;
-  task.flat_mcu_bits = shortest_piece_bits_ == 0 ? flat_mcu_bits(scan) : 0;
-
-  task.words = words_.reserve((scan.data.size() + task.padding_bytes) / sizeof *task.words);
-  task.extent = extent_.reserve(1);
-  task.interval_ends = interval_ends_.reserve(task.interval_count() + 1);
-  task.piece_intervals = piece_intervals_.reserve(task.piece_capacity());
-  task.boundaries = boundaries_.reserve(task.piece_capacity());
-  task.tallies = tallies_.reserve(std::size_t{task.piece_capacity()} * cuda::Boundary::slots);
-  task.block_starts = block_starts_.reserve(task.block_count);
   task.report = report_.get();
-  return task;
-}
+  choose_pieces(scan, task);
+  place_scratch(task);
 
-// The first kernel reads each byte once, so it can take pinned ones straight over the bus.
-const std::uint8_t* ScanDecoder::make_reachable(syntax::Bytes bytes, cuda::Stream stream) {
-  if (!getenv("NO_ZC") && cuda::is_pinned(bytes.data(), bytes.size())) return bytes.data();
-  std::uint8_t* copy = stuffed_.reserve(bytes.size());
-  cuda::copy_async(copy, bytes.data(), bytes.size(), stream);
-  return copy;
+  // The first kernel reads each byte once, so it can take pinned ones straight over the bus.
+  if (!getenv("NO_ZC") && cuda::is_pinned(scan.data.data(), scan.data.size())) {
+    task.stuffed = scan.data.data();
+  } else {
+    cuda::copy_async(task.tallies, scan.data.data(), scan.data.size(), stream);
+    task.stuffed = reinterpret_cast<const std::uint8_t*>(task.tallies);
+  }
+  return task;
 }
 
 // Wrong guesses take about as many MCUs to fall into step whatever an MCU's length, so a piece
 // about as long as an MCU keeps both their number and their work in proportion.
-void ScanDecoder::choose_piece_length(const syntax::Scan& scan) {
-  constexpr std::size_t longest_first_try_bits = 8000;
-  if (frames_to_keep_that_ == 0) shortest_piece_bits_ = 0;
+void ScanDecoder::choose_pieces(const syntax::Scan& scan, cuda::ScanTask& task) {
+  const auto& lengths = cuda::tuning::piece_bits;
+  if (frames_to_keep_that_ == 0) least_caution_ = 0;
   frames_to_keep_that_ = std::max(frames_to_keep_that_ - 1, 0);
+
   const std::size_t mcu_bits = 8 * scan.data.size() / scan.mcus.area() *
                                (getenv("PIECE") ? atoi(getenv("PIECE")) : 100) / 100;
-  piece_bits_ = *std::ranges::lower_bound(
-      cuda::tuning::piece_bits,
-      std::max<std::size_t>(std::min(mcu_bits, longest_first_try_bits), shortest_piece_bits_));
+  const std::size_t fitting =
+      std::lower_bound(lengths.begin(), lengths.end() - 2, mcu_bits) - lengths.begin();
+  caution_ = std::max(fitting, least_caution_);
+  task.serial = caution_ >= lengths.size();
+  task.piece_bits = lengths[std::min(caution_, lengths.size() - 1)];
+  task.flat_mcu_bits = least_caution_ == 0 ? flat_mcu_bits(scan) : 0;
+}
+
+void ScanDecoder::place_scratch(cuda::ScanTask& task) {
+  if (const std::size_t bytes = carve(task, nullptr); bytes > scratch_.capacity()) {
+    cuda::ScanTask ordinary =
+        ordinary_limit(task.block_count / task.blocks_per_mcu, task.blocks_per_mcu);
+    const std::size_t ordinary_bytes = carve(ordinary, nullptr);
+    scratch_.reserve(bytes <= ordinary_bytes ? ordinary_bytes : bytes + bytes / 4);
+  }
+  carve(task, scratch_.reserve(0));
 }
 
 bool ScanDecoder::needs_another_try() {
@@ -105,10 +154,10 @@ bool ScanDecoder::needs_another_try() {
   if (report.marker_out_of_order != 0) {
     fail(ErrorKind::corrupt, "the JPEG is damaged: its restart markers are out of order");
   }
-  // With the longest pieces a scan has too few of them to fill a boundary, so this ends.
-  if (report.lost_track != 0 && piece_bits_ < cuda::tuning::piece_bits.back()) {
-    shortest_piece_bits_ = std::min(3 * piece_bits_, cuda::tuning::piece_bits.back());
-    frames_to_keep_that_ = shortest_piece_bits_ < 8191 ? 64 : 1;
+  if (const std::size_t longest = cuda::tuning::piece_bits.size() - 1;
+      report.lost_track != 0 && caution_ <= longest) {
+    least_caution_ = caution_ == longest ? longest + 1 : std::min(caution_ + 2, longest);
+    frames_to_keep_that_ = least_caution_ < longest ? 64 : 1;
     return true;
   }
   if (report.interval_ends_early != 0) {

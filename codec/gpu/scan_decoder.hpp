@@ -12,34 +12,31 @@ class ScanDecoder {
  public:
   explicit ScanDecoder(const Context& context);
 
+  /// Allocates for a scan of this many MCUs and blocks, and of any ordinary size.
+  void prepare(std::size_t mcus, int blocks_per_mcu, cuda::Stream stream);
+
   /// Queues the work. `planes` is by the frame's components, and leaves out unwanted last ones.
   void start(const syntax::Frame& frame, const syntax::Scan& scan,
              std::span<const cuda::SamplePlane> planes, cuda::Stream stream);
 
-  /// Once the work has finished: whether it must be started again, with the longer pieces that
-  /// the next start() will use. Fails if the scan was damaged.
+  /// Once the work has finished: whether it must be started again, which the next start()
+  /// will do more cautiously. Fails if the scan was damaged.
   bool needs_another_try();
 
  private:
   cuda::ScanTask plan(const syntax::Scan& scan, cuda::Stream stream);
-  const std::uint8_t* make_reachable(syntax::Bytes bytes, cuda::Stream stream);
-  void choose_piece_length(const syntax::Scan& scan);
+  void choose_pieces(const syntax::Scan& scan, cuda::ScanTask& task);
+  void place_scratch(cuda::ScanTask& task);
 
   TableCache tables_;
-  Scratch<std::uint8_t> stuffed_;
-  Scratch<std::uint32_t> words_;
-  Scratch<cuda::ScanExtent> extent_;
-  Scratch<std::uint32_t> interval_ends_;
-  Scratch<std::uint32_t> piece_intervals_;
-  Scratch<cuda::Boundary> boundaries_;
-  Scratch<cuda::Tally> tallies_;
-  Scratch<std::uint32_t> block_starts_;
+  Scratch<std::uint8_t> scratch_;
   MailboxStore mailboxes_;
   Pinned<cuda::DecodeReport> report_;
-  std::uint32_t piece_bits_ = 0;
 
-  // After a frame that needed longer pieces, its successors probably do too.
-  std::uint32_t shortest_piece_bits_ = 0;
+  // How cautious the last try was, and the least for the next: an index into the piece lengths,
+  // or one past them for a serial walk. After a frame that needed more, its successors may too.
+  std::size_t caution_ = 0;
+  std::size_t least_caution_ = 0;
   int frames_to_keep_that_ = 0;
 };
 

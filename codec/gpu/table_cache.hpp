@@ -9,7 +9,9 @@ namespace gpujpeg::gpu {
 
 class TableCache {
  public:
-  explicit TableCache(const Context& context) : host_(context), device_(context, Sizing::steady) {}
+  explicit TableCache(const Context& context) : host_(context), device_(context, Sizing::steady) {
+    device_.reserve(1);
+  }
 
   /// Fills in the task's tables and which block uses which.
   void bind(const syntax::Scan& scan, cuda::ScanTask& task, cuda::Stream stream);

@@ -10,7 +10,7 @@ namespace gpujpeg::cuda {
 
 struct ConvertTask {
   struct Source {
-    /// With no data it is neutral chroma. Rows are aligned and padded to 16 bytes.
+    /// With no data it is neutral chroma. Rows are aligned and padded to 8 bytes.
     SamplePlane plane;
     Resampling resampling;
   };

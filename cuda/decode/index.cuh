@@ -79,7 +79,8 @@ struct Index {
     // The first boundary's slot 0 is left at zero, which unpacks as the scan's first state.
     const State state = State::unpack(active ? task.boundaries[piece].states[link - 1] : 0);
     const bool surveyed = active && piece + 1 < pieces;
-    const Tally own = surveyed ? task.tallies[piece * Boundary::slots + link - 1] : Tally{};
+    const Tally own =
+        Tally::widened(surveyed ? task.tallies[piece * Boundary::slots + link - 1] : 0);
     const Tally before = shared.counts.scan(own, task.mailboxes).before();
     if (!active) return;
 

@@ -43,6 +43,12 @@ struct Tally {
 
   uint32_t packed;
 
+  /// A single piece's tally fits 16 bits.
+  constexpr uint16_t narrowed() const { return packed >> 16 | packed; }
+  static constexpr Tally widened(uint32_t narrow) {
+    return {(narrow << 16 & restarted) | (narrow & 0x7FFF)};
+  }
+
   constexpr uint32_t blocks() const { return packed & ~restarted; }
   constexpr bool ignores_earlier() const { return packed >= restarted; }
   constexpr Tally operator+(const Tally& later) const {
@@ -77,6 +83,7 @@ struct ScanTask {
   uint32_t piece_bits;       ///< One of tuning::piece_bits.
   /// The length of an MCU with no detail, for dropping hopeless guesses; 0 to drop none.
   uint32_t flat_mcu_bits;
+  bool serial;  ///< Guess nothing. One thread walks the whole scan, and cannot lose track.
 
   // Scratch memory.
   uint32_t* words;  ///< The scan, unstuffed.
@@ -84,7 +91,7 @@ struct ScanTask {
   uint32_t* interval_ends;    ///< In bits; one more than there are intervals.
   uint32_t* piece_intervals;  ///< The interval in which each piece starts.
   Boundary* boundaries;       ///< One for each piece.
-  Tally* tallies;             ///< For each slot of each boundary: what the piece after it holds.
+  uint16_t* tallies;          ///< For each slot of each boundary: the Tally of the piece after it.
   Mailboxes mailboxes;
 
   uint32_t* block_starts;  ///< The result: in bits, in scan order.

@@ -51,7 +51,8 @@ struct Survey {
     const uint32_t block = thread_index() % task.blocks_per_mcu;
     Walker walker{piece, State{0, block, 0}.packed(),
                   piece == 0 && block == 0 ? uint16_t{0} : uint16_t{Walker::guessed}};
-    bool active = in_tile < tile_pieces(task) && piece < last_piece;
+    bool active =
+        in_tile < tile_pieces(task) && piece < last_piece && (!task.serial || walker.slot == 0);
 
     // The queue packs each round's survivors into few warps.
     for (uint32_t served = 0;;) {
@@ -91,7 +92,7 @@ struct Survey {
                             : claim_slot(from[1], state.packed());
     if (walker.slot != Walker::guessed) {
       from->links[walker.slot] = claim.slot + 1;
-      task.tallies[walker.piece * Boundary::slots + walker.slot] = counter.tally;
+      task.tallies[walker.piece * Boundary::slots + walker.slot] = counter.tally.narrowed();
     }
     walker = {walker.piece + 1, state.packed(), static_cast<uint16_t>(claim.slot)};
     return claim.is_new;

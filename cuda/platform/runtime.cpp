@@ -139,9 +139,11 @@ Stream create_stream() {
 
 void destroy_stream(Stream stream) noexcept { cudaStreamDestroy(stream); }
 
-Event create_event() {
+Event create_event(Waiting waiting) {
+  const unsigned flags =
+      cudaEventDisableTiming | (waiting == Waiting::sleep ? cudaEventBlockingSync : 0);
   Event event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating a CUDA event");
+  check(cudaEventCreateWithFlags(&event, flags), "creating a CUDA event");
   return event;
 }
 

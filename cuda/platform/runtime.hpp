@@ -46,7 +46,10 @@ bool is_pinned(const void* address, std::size_t bytes);
 
 Stream create_stream();
 void destroy_stream(Stream stream) noexcept;
-Event create_event();
+
+/// Spinning answers some 30 microseconds sooner, and takes a core meanwhile.
+enum class Waiting { spin, sleep };
+Event create_event(Waiting waiting);
 void destroy_event(Event event) noexcept;
 void record(Event event, Stream stream);
 void wait(Event event);

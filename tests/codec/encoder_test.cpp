@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/codec/fixture.hpp"
 
 namespace gpujpeg::test {
@@ -83,6 +85,18 @@ TEST_P(Encode, SeparateScansAndFittedTablesSpanManyTiles) {
     expect_reference(picture, {100, Sampling::yuv420, 0, false, false});
     expect_reference(picture, {100, Sampling::yuv420, 0, false, true});
     expect_reference(picture, {90, Sampling::yuv420, 5, true, true});
+  }
+}
+
+TEST_P(Encode, ReadsPinnedPictures) {
+  const EncodeSettings settings{85, Sampling::yuv420, 0};
+  for (const int width : {64, 61}) {
+    const Picture picture = painted(PixelFormat::rgb, width, 40, Pattern::scene);
+    const Buffer pinned = *device_->allocate(Memory::host, picture.planes()[0].size());
+    std::ranges::copy(picture.planes()[0], pinned.data());
+    const Buffer jpeg =
+        *encoder_->encode(packed_image(PixelFormat::rgb, width, 40, pinned.data()), settings);
+    EXPECT_TRUE(std::ranges::equal(jpeg.bytes(), expected_jpeg(picture, settings)));
   }
 }
 

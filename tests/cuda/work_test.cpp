@@ -47,17 +47,49 @@ TEST_P(Work, ALostTrackIsTriedAgainAndRemembered) {
   EXPECT_EQ(count_decoding(jpeg).launches, 4);
 }
 
-TEST_P(Work, SteadyFramesAllocateNothing) {
-  const EncodeSettings settings;
-  ASSERT_TRUE(succeeded(encoder_->prepare(Picture(PixelFormat::nv12, 128, 96).image(), settings)));
-  for (unsigned seed = 0; seed < 5; ++seed) {
-    const Picture picture = painted(PixelFormat::nv12, 128, 96, Pattern::scene, seed);
-    emulator::counters() = {};
-    const auto jpeg = encode(picture, settings);
-    EXPECT_EQ(emulator::counters().allocations, 0);
-    EXPECT_EQ(emulator::counters().launches, 1);
-    EXPECT_EQ(count_decoding(*jpeg).allocations > 0, seed == 0);
+TEST_P(Work, PreparedCodecsAllocateNothingMore) {
+  Picture output(PixelFormat::nv12, 128, 96);
+  ASSERT_TRUE(succeeded(encoder_->prepare(output.image(), {})));
+  ASSERT_TRUE(succeeded(decoder_->prepare(output.image())));
+  emulator::counters() = {};
+  for (const Pattern pattern : {Pattern::flat, Pattern::scene, Pattern::letterbox}) {
+    const auto jpeg = encode(painted(PixelFormat::nv12, 128, 96, pattern), {});
+    ASSERT_TRUE(succeeded(decode(*jpeg, output)));
   }
+  EXPECT_EQ(emulator::counters().allocations, 0);
+  EXPECT_EQ(emulator::counters().launches, 3 * (1 + 5));
+}
+
+// From host memory to host memory with a colour conversion, which needs every buffer there is.
+TEST_P(Work, EachCodecHoldsAtMostThreeFrames) {
+  Picture picture = painted(PixelFormat::i420, 1280, 720, Pattern::scene);
+  picture.color = {Matrix::bt709, Range::limited};
+  const long limit = 3L * 1280 * 720 * 3 / 2;
+  emulator::counters() = {};
+  const auto jpeg = encode(picture, {});
+  EXPECT_LE(emulator::counters().device_bytes, limit);
+  emulator::counters() = {};
+  decoder_ = *Decoder::create(*device_);
+  ASSERT_TRUE(succeeded(decode(*jpeg, picture)));
+  EXPECT_LE(emulator::counters().device_bytes, limit);
+}
+
+// Every block is 64 symbols of 16 bits, so each guess keeps its own phase and none ever merge.
+TEST_P(Work, AStreamThatNeverSynchronisesIsWalkedSerially) {
+  Bytes jpeg = reference_encode(Picture(PixelFormat::gray8, 512, 256),
+                                {.quality = 100, .factors = {{1, 1}}});
+  const Bytes header(jpeg.begin() + find_marker(jpeg, 0xDA), jpeg.begin() + scan_offset(jpeg));
+  jpeg.resize(find_marker(jpeg, 0xC4));
+  for (const std::uint8_t table : {0x00, 0x10}) {
+    Bytes segment{0xFF, 0xC4, 0, 20, table};
+    segment.resize(22);
+    segment[5 + 14] = 1;  // One code, of 15 bits, for a value of one bit.
+    segment.back() = 1;
+    jpeg.insert(jpeg.end(), segment.begin(), segment.end());
+  }
+  jpeg.insert(jpeg.end(), header.begin(), header.end());
+  jpeg.resize(jpeg.size() + 64 * 32 * 128);
+  EXPECT_EQ(count_decoding(jpeg).launches, 4 * 4);
 }
 
 INSTANTIATE_FOR_BACKENDS(Work);

@@ -13,6 +13,7 @@ void run_tiles_in_turn();
 struct Counters {
   long launches;
   long allocations;
+  long device_bytes;             ///< Allocated, whether or not released since.
   long longest_thread_barriers;  ///< The most barriers that one thread has passed.
 };
 

@@ -49,8 +49,9 @@ void push_context(Context /*context*/) { ++contexts_pushed; }
 void pop_context() noexcept { --contexts_pushed; }
 std::string device_name() { return "Emulator"; }
 
-std::uint8_t* allocate(MemoryKind /*kind*/, std::size_t bytes) {
+std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {
   require_context();
+  if (kind == MemoryKind::device) emulator::counters().device_bytes += static_cast<long>(bytes);
   ++emulator::counters().allocations;
   auto* memory = static_cast<std::uint8_t*>(operator new(bytes, allocation_alignment));
   std::memset(memory, 0xA5, bytes);  // A GPU does not clear new memory either.
@@ -79,7 +80,7 @@ bool is_pinned(const void* address, std::size_t bytes) {
 
 Stream create_stream() { return new CUstream_st; }
 void destroy_stream(Stream stream) noexcept { delete stream; }
-Event create_event() { return new CUevent_st; }
+Event create_event(Waiting /*waiting*/) { return new CUevent_st; }
 void destroy_event(Event event) noexcept { delete event; }
 void record(Event /*event*/, Stream /*stream*/) { require_context(); }
 void wait(Event /*event*/) { require_context(); }

@@ -41,6 +41,10 @@ class Decoder {
   Decoder& operator=(Decoder&&) noexcept;
   ~Decoder();  ///< Waits for a frame in flight.
 
+  /// Sets up what decoding into pictures like `image` needs, so that the first frame is as quick
+  /// as the rest. Optional. The planes are not looked at.
+  Status prepare(const Image& image);
+
   /// Starts a frame, after the work already on `stream` if one is given. `jpeg` is in host
   /// memory. It, the image and the stream belong to the decoder until collect() returns.
   Status submit(std::span<const std::uint8_t> jpeg, const Image& image,
