@@ -1,6 +1,7 @@
 #include "tests/codec/fixture.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace gpujpeg::test {
 namespace {
@@ -46,6 +47,12 @@ void CodecTest::SetUp() {
   ASSERT_TRUE(succeeded(decoder));
   encoder_ = *std::move(encoder);
   decoder_ = *std::move(decoder);
+}
+
+// compute-sanitizer makes a GPU slower than the emulator.
+int CodecTest::rounds(int emulated) {
+  if (std::getenv("GPUJPEG_TEST_QUICK") != nullptr) return emulated / 2;
+  return is_emulated() ? emulated : 4 * emulated;
 }
 
 Random CodecTest::seeded(int seed) {

@@ -25,7 +25,7 @@ class CodecTest : public testing::TestWithParam<std::string> {
 
   /// How many random cases to try, and whether to go beyond small pictures.
   static bool is_emulated() { return GetParam() == "emulator"; }
-  static int rounds(int emulated) { return is_emulated() ? emulated : 4 * emulated; }
+  static int rounds(int emulated);
 
   /// Names the case in any failure, and makes it the same however it is reached.
   static Random seeded(int seed);
