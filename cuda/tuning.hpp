@@ -18,8 +18,11 @@ inline constexpr int index_threads = 128;
 inline constexpr int reconstruct_threads = 128;
 inline constexpr int convert_threads = 128;
 
+/// A kernel reads pinned memory more slowly than a copy does, but saves the copy's start.
+inline constexpr uint32_t most_bytes_read_in_place = 768 << 10;
+
 /// The lengths that a scan may be cut into. They are prime, so that in a stream that repeats (a
 /// flat area) the cuts meet every phase of the repeat, and some guess is soon the right one.
-inline constexpr std::array<uint32_t, 6> piece_bits{509, 1021, 2039, 4093, 8191, 32749};
+inline constexpr std::array<uint32_t, 7> piece_bits{379, 509, 1021, 2039, 4093, 8191, 32749};
 
 }  // namespace gpujpeg::cuda::tuning

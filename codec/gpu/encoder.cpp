@@ -37,8 +37,8 @@ cuda::EncodeTask describe(const detail::EncodeJob& job, const syntax::Scan& scan
 // Reading pinned pixels over the bus overlaps the upload with the work. It pays only if each is
 // read once, in wide loads.
 bool reads_in_place(const detail::EncodeJob& job) {
-  return !getenv("NO_ZC") && job.scans.size() == 1 && !job.optimize_huffman &&
-         surface_of(job.image).aligned && is_pinned(job.image);
+  return job.scans.size() == 1 && !job.optimize_huffman && surface_of(job.image).aligned &&
+         is_pinned(job.image);
 }
 
 // An ordinary frame is one launch, made by submit(). Further scans and fitted tables each need an

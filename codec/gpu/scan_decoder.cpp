@@ -8,7 +8,7 @@ namespace {
 
 // Each block of such an MCU is a DC difference of size 0 and an end of block, both symbol 0.
 std::uint32_t flat_mcu_bits(const syntax::Scan& scan) {
-  constexpr std::uint32_t longest_plausible = 256;
+  constexpr std::uint32_t longest_plausible = 128;
   std::uint32_t total = 0;
   for (const syntax::Scan::Member& member : scan.members) {
     total += member.mcu_blocks.area() * (member.dc.code_bits(0) + member.ac.code_bits(0));
@@ -113,7 +113,8 @@ cuda::ScanTask ScanDecoder::plan(const syntax::Scan& scan, cuda::Stream stream) 
   place_scratch(task);
 
   // The first kernel reads each byte once, so it can take pinned ones straight over the bus.
-  if (!getenv("NO_ZC") && cuda::is_pinned(scan.data.data(), scan.data.size())) {
+  if (scan.data.size() <= cuda::tuning::most_bytes_read_in_place &&
+      cuda::is_pinned(scan.data.data(), scan.data.size())) {
     task.stuffed = scan.data.data();
   } else {
     cuda::copy_async(task.tallies, scan.data.data(), scan.data.size(), stream);
@@ -129,8 +130,7 @@ void ScanDecoder::choose_pieces(const syntax::Scan& scan, cuda::ScanTask& task) 
   if (frames_to_keep_that_ == 0) least_caution_ = 0;
   frames_to_keep_that_ = std::max(frames_to_keep_that_ - 1, 0);
 
-  const std::size_t mcu_bits = 8 * scan.data.size() / scan.mcus.area() *
-                               (getenv("PIECE") ? atoi(getenv("PIECE")) : 100) / 100;
+  const std::size_t mcu_bits = 8 * scan.data.size() / scan.mcus.area();
   const std::size_t fitting =
       std::lower_bound(lengths.begin(), lengths.end() - 2, mcu_bits) - lengths.begin();
   caution_ = std::max(fitting, least_caution_);

@@ -92,8 +92,6 @@ struct Convert {
     const int x = index % patches_across(target) * patch_width;
     const int y = index / patches_across(target) * patch_height;
 
-    await_previous_kernel();
-
     // Many layouts share these, so they stand outside the switch, where they are compiled once.
     const Subsampling chroma = traits_of(target.layout).chroma;
     PatchRows fourth{Bytes<patch_width>::filled(255), Bytes<patch_width>::filled(255)};
@@ -198,7 +196,7 @@ void preload_convert_kernel() { preload<Convert>(); }
 void launch_convert(const ConvertTask& task, Stream stream) {
   const auto tiles =
       divide_rounding_up<uint32_t>(Convert::patch_count(task.target), Convert::max_threads);
-  launch<Convert>({tiles, Convert::max_threads, Start::early}, task, stream);
+  launch<Convert>({tiles, Convert::max_threads}, task, stream);
 }
 
 }  // namespace gpujpeg::cuda

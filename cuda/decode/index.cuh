@@ -66,7 +66,6 @@ struct Index {
 
   GPUJPEG_DEVICE static void run(const ScanTask& task, Shared& shared) {
     const WalkTables& tables = load_walk_tables(task, shared.tables);
-    await_previous_kernel();
     const uint32_t piece = tile_index() * max_threads + thread_index();
     const uint32_t pieces = piece_count(task);
     if (tile_index() * max_threads >= pieces) return;

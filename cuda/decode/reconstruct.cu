@@ -87,7 +87,6 @@ struct Reconstruct {
     copy_bytes(&shared.ac, &scan.tables->walk.pairs[pair].near_end, sizeof shared.ac);
     if (thread_index() < block_size) shared.quant[thread_index()] = component.quant[thread_index()];
     clear_bytes(&shared.coefficients, sizeof shared.coefficients);
-    await_previous_kernel();
 
     // In a damaged scan, some starts are left over from other frames.
     const uint32_t start = place.in_scan ? scan.block_starts[place.scan_index] : 0;
@@ -201,7 +200,7 @@ void preload_reconstruct_kernels() {
 
 void launch_reconstruct(const ReconstructTask& task, Stream stream) {
   const Reconstruct::Params params(task);
-  launch<Reconstruct>({params.tiles(), Reconstruct::max_threads, Start::early}, params, stream);
+  launch<Reconstruct>({params.tiles(), Reconstruct::max_threads}, params, stream);
 }
 
 void launch_transform(const TransformTask& task, Stream stream) {

@@ -30,7 +30,6 @@ struct TransformTask {
 std::size_t mailbox_cells(const ReconstructTask& task);
 void preload_reconstruct_kernels();
 
-/// Must follow launch_scan() directly on the stream.
 void launch_reconstruct(const ReconstructTask& task, Stream stream);
 void launch_transform(const TransformTask& task, Stream stream);
 

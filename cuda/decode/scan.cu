@@ -30,9 +30,9 @@ void preload_scan_kernels() {
 void launch_scan(ScanTask task, Stream stream) {
   const std::size_t unused = WalkTables::unused_bytes(task.pair_count);
   launch<Unstuff>({Unstuff::tiles(task), Unstuff::max_threads}, task, stream);
-  launch<Survey>({Survey::tiles(task), Survey::max_threads, Start::early, unused}, task, stream);
+  launch<Survey>({Survey::tiles(task), Survey::max_threads, unused}, task, stream);
   task.mailboxes = task.mailboxes.after(unstuff_cells(task));
-  launch<Index>({Index::tiles(task), Index::max_threads, Start::early, unused}, task, stream);
+  launch<Index>({Index::tiles(task), Index::max_threads, unused}, task, stream);
 }
 
 }  // namespace gpujpeg::cuda

@@ -42,7 +42,6 @@ struct Survey {
   GPUJPEG_DEVICE static void run(const ScanTask& task, Shared& shared) {
     const WalkTables& tables = load_walk_tables(task, shared.tables);
     if (thread_index() == 0) shared.tickets = 0;
-    await_previous_kernel();
     const uint32_t last_piece = piece_count(task) - 1;
 
     // Tiles run from the scan's end, so a walker that leaves its tile finds states to merge with.

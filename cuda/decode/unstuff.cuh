@@ -130,7 +130,6 @@ struct Unstuff {
   static constexpr uint32_t tiles(const ScanTask& task) { return Input::tiles(task); }
 
   GPUJPEG_DEVICE static void run(const ScanTask& task, Shared& shared) {
-    await_previous_kernel();
     clear_boundaries(task);
     const Run run(shared.input.load(task), Input::offset(task), task.stuffed_bytes);
     const auto sums = shared.sums.scan(run.contents(), task.mailboxes);

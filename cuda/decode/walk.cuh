@@ -29,7 +29,7 @@ GPUJPEG_DEVICE uint32_t piece_count(const ScanTask& task) {
 }
 
 GPUJPEG_DEVICE uint32_t first_interval(const ScanTask& task, uint32_t piece) {
-  return piece == 0 ? 0 : task.piece_intervals[piece];
+  return piece == 0 || task.interval_blocks >= task.block_count ? 0 : task.piece_intervals[piece];
 }
 
 /// The tables are ready after the next barrier.
@@ -39,13 +39,21 @@ GPUJPEG_DEVICE const WalkTables& load_walk_tables(const ScanTask& task, WalkTabl
   return with_address_in_register(shared);
 }
 
-/// Lanes run dry at different moments, so without this a warp would wait for each one's misses.
-GPUJPEG_DEVICE void prefetch_bits(const uint32_t* words, uint32_t begin, uint32_t end) {
+/// Brings a piece's bits into the cache. Lanes run dry at different moments, so otherwise a warp
+/// would wait for each one's misses in turn. A prefetch instruction does not reach that cache, and
+/// the compiler drops loads that nothing uses: hence the result, which is always `end`.
+GPUJPEG_DEVICE uint32_t warm_cache(const ScanTask& task, uint32_t begin, uint32_t end) {
   constexpr uint32_t sector_bits = 256;
+  constexpr uint32_t at_once = 4;
+  const uint32_t last = end + BitReader::lookahead_bits;
+  uint32_t seen = 0;
 #pragma unroll 1
-  for (uint32_t bit = begin + sector_bits; bit < end + 2 * sector_bits; bit += sector_bits) {
-    prefetch(words + bit / 32);
+  for (uint32_t bit = begin; bit < last + sector_bits; bit += at_once * sector_bits) {
+#pragma unroll
+    for (uint32_t at = 0; at < at_once; ++at)
+      seen |= task.words[std::min(bit + at * sector_bits, last) / 32];
   }
+  return end + (seen & task.piece_bits >> 31);
 }
 
 /// A decoder's place within an MCU. It has no branches, since a lone warp waits out every one.
@@ -113,11 +121,10 @@ GPUJPEG_DEVICE State walk(const ScanTask& task, const WalkTables& tables, uint32
                           const State& state, Visitor& visitor) {
   const uint32_t begin = piece * task.piece_bits;
   const uint32_t scan_end = task.extent->bits;
-  const uint32_t end = begin + std::min(task.piece_bits, scan_end - begin);
-  BitReader reader(task.words, begin + state.overhang_bits);
-  prefetch_bits(task.words, begin, end);
-  Cursor cursor(task, tables, state);
   const uint32_t* interval_end = task.interval_ends + first_interval(task, piece);
+  BitReader reader(task.words, begin + state.overhang_bits);
+  const uint32_t end = warm_cache(task, begin, begin + std::min(task.piece_bits, scan_end - begin));
+  Cursor cursor(task, tables, state);
   uint32_t limit = *interval_end;
 
   // Padding reads as the start of a block, which does not count if it ends past the limit.

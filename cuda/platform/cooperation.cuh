@@ -42,15 +42,6 @@ GPUJPEG_DEVICE void store_relaxed(uint64_t* cell, uint64_t value) {
   asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(cell), "l"(value) : "memory");
 }
 
-/// In a kernel launched with Start::early, nothing that the kernel before it writes or reads may
-/// be touched until this returns. It also lets the next kernel start early.
-GPUJPEG_DEVICE void await_previous_kernel() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" : : : "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
 /// Lets other threads run while this one waits for them.
 GPUJPEG_DEVICE void back_off() { __nanosleep(20); }
 
@@ -60,11 +51,6 @@ template <typename Object>
 GPUJPEG_DEVICE Object& with_address_in_register(Object& object) {
   const uint32_t address = shuffle_word(__cvta_generic_to_shared(&object), 0);
   return *static_cast<Object*>(__cvta_shared_to_generic(address));
-}
-
-/// Starts bringing global memory into this multiprocessor's cache.
-GPUJPEG_DEVICE void prefetch(const void* address) {
-  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
 }
 
 }  // namespace gpujpeg::cuda

@@ -14,6 +14,8 @@ GPUJPEG_DEVICE uint32_t bits_at(const uint32_t* words, uint32_t position) {
 /// It keeps four words ahead, so that a symbol's successor is one shift away from its look-up.
 class BitReader {
  public:
+  static constexpr uint32_t lookahead_bits = 128;
+
   GPUJPEG_DEVICE BitReader(const uint32_t* words, uint32_t position) : words_(words) {
     seek(position);
   }

@@ -45,18 +45,12 @@ inline void store_relaxed(uint64_t* cell, uint64_t value) {
   *cell = value;
 }
 
-inline void await_previous_kernel() {}
 inline void back_off() { emulator::spin(); }
 
 template <typename Object>
 Object& with_address_in_register(Object& object) {
   shuffle_word(0, 0);
   return object;
-}
-
-/// A real read, so that AddressSanitizer checks the address.
-inline void prefetch(const void* address) {
-  [[maybe_unused]] const char byte = *static_cast<const volatile char*>(address);
 }
 
 }  // namespace gpujpeg::cuda
