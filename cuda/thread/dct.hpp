@@ -21,7 +21,9 @@ using Line = std::array<uint32_t, block_side>;
 inline constexpr int constant_bits = 13;
 inline constexpr int carried_bits = 2;  // Extra precision between the two passes.
 
-consteval uint32_t fixed(double value) { return static_cast<uint32_t>(value * 8192 + 0.5); }
+consteval uint32_t fixed(double value) {
+  return (static_cast<uint32_t>(value * (2 << constant_bits)) + 1) / 2;
+}
 
 constexpr uint32_t half(int bits) { return 1U << (bits - 1); }
 constexpr int drop_bits(uint32_t value, int bits) { return static_cast<int>(value) >> bits; }

@@ -111,7 +111,9 @@ TEST_P(Conceal, AFlippedBitCostsAtMostItsNeighbourhood) {
                         static_cast<int>(start_of(interval + 1)) - 1)] ^= 1 << random.between(0, 7);
     std::set<int> affected;
     affected.merge(concealed_mcus(jpeg, &affected));
-    for (const int mcu : affected) EXPECT_NEAR(mcu / interval_mcus, interval + 0.5, 0.5) << seed;
+    for (const int mcu : affected) {
+      EXPECT_TRUE((Intervals{interval, interval + 1}).contains(mcu / interval_mcus)) << seed;
+    }
     Picture picture(PixelFormat::nv12, width, height);
     noticed += decode(jpeg, picture) ? 0 : 1;
   }

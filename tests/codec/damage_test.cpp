@@ -84,7 +84,8 @@ TEST_P(Damage, ALostScanIsTruncated) {
   const Picture source = painted(PixelFormat::rgb, 96, 64, Pattern::scene);
   for (const bool progressive : {false, true}) {
     Bytes jpeg = reference_encode(source, {.progressive = progressive, .scan_sizes = {1, 1, 1}});
-    jpeg.resize(std::ranges::find_end(jpeg, Bytes{0xFF, 0xDA}).begin() - jpeg.begin());
+    const Bytes sos{0xFF, 0xDA};
+    jpeg.erase(std::find_end(jpeg.begin(), jpeg.end(), sos.begin(), sos.end()), jpeg.end());
     EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::truncated, "the JPEG"));
   }
 }
