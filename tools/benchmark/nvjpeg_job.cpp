@@ -120,15 +120,6 @@ class Encode final : public NvjpegJob {
     check(nvjpegEncoderParamsSetOptimizedHuffman(params_, 0, stream_), "choosing Huffman tables");
     check(nvjpegEncoderParamsSetSamplingFactors(params_, subsampling(), stream_),
           "setting the sampling");
-    // The host case compares codecs at their defaults, and nvJPEG's is no markers.
-    if (settings.restart_interval != 0 && !frames_are_on_host()) {
-#if NVJPEG_VER_MAJOR >= 13
-      check(nvjpegEncoderParamsSetRestartInterval(params_, settings.restart_interval, stream_),
-            "setting the restart interval");
-#else
-      throw std::runtime_error("restart markers need nvJPEG 13");
-#endif
-    }
   }
 
   int run() override {
@@ -258,6 +249,10 @@ class DecoupledDecode final : public Decode {
 }  // namespace
 
 std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Workload& workload) {
+  // nvJPEG 13.0 refuses restart markers as an invalid parameter. The host case compares codecs at
+  // their defaults, so there it runs without them.
+  if (workload.settings.restart_interval != 0 && workload.layout.memory != Memory::host)
+    return nullptr;
   if (workload.task != Task::encode || !formats_of(workload.layout)) return nullptr;
   return std::make_unique<Encode>(device, workload);
 }
