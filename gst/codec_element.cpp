@@ -47,6 +47,11 @@ void CodecElement::install_properties(GObjectClass* klass) {
                         "Has no effect; it lets launch lines for jpegenc and jpegdec parse",
                         idct_method_type(), 0, property_flags(G_PARAM_READWRITE)));
   g_object_class_install_property(
+      klass, max_in_flight_property,
+      g_param_spec_uint("max-in-flight", "Maximum in flight",
+                        "How many frames are worked on at once", 1, 16, 1,
+                        property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_READY)));
+  g_object_class_install_property(
       klass, stats_property,
       g_param_spec_boxed("stats", "Statistics",
                          "The backend in use, and counts of frames, bytes and time",
@@ -65,6 +70,9 @@ void CodecElement::set_property(guint id, const GValue* value, GParamSpec* spec)
     case idct_method_property:
       idct_method_ = g_value_get_enum(value);
       break;
+    case max_in_flight_property:
+      max_in_flight_ = g_value_get_uint(value);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID(element_, id, spec);
   }
@@ -81,6 +89,9 @@ void CodecElement::get_property(guint id, GValue* value, GParamSpec* spec) const
       break;
     case idct_method_property:
       g_value_set_enum(value, idct_method_);
+      break;
+    case max_in_flight_property:
+      g_value_set_uint(value, max_in_flight_);
       break;
     case stats_property:
       g_value_take_boxed(value, stats_.to_structure(direction_ == Direction::decode).release());
@@ -132,8 +143,9 @@ bool CodecElement::answer_context_query(GstQuery* query) const {
   return placement && placement->cuda && placement->cuda->answer(element_, query);
 }
 
-void CodecElement::reset_stats() {
+void CodecElement::begin_run() {
   const std::lock_guard lock(mutex_);
+  depth_ = max_in_flight_;
   stats_ = {.backend = stats_.backend};
 }
 

@@ -3,6 +3,7 @@
 
 #include <gst/gst.h>
 
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -26,6 +27,7 @@ class CodecElement {
     backend_property = 1,
     cuda_device_id_property,
     idct_method_property,
+    max_in_flight_property,
     stats_property,
     first_own_property
   };
@@ -48,16 +50,28 @@ class CodecElement {
   /// Shares the CUDA context with a neighbour. False for any other query.
   bool answer_context_query(GstQuery* query) const;
 
-  /// The state of a new run, made from a new codec. Null, with an error posted, if there is none.
-  template <typename Codec, typename State, typename... Rest>
-  std::unique_ptr<State> start_run(Rest... rest) {
-    Result<Codec> codec = Codec::create(placement().device);
-    if (!codec) {
-      post_error(element_, "Could not start", codec.error());
-      return nullptr;
+  /// Begins a run, with a codec in a slot for each frame in flight. Empty, with an error posted, if
+  /// they cannot be made.
+  template <typename Codec, typename Slot>
+  std::deque<Slot> start_run() {
+    begin_run();
+    std::deque<Slot> slots;
+    while (slots.size() < depth_) {
+      Result<Codec> codec = Codec::create(placement().device);
+      if (!codec) {
+        post_error(element_, "Could not start", codec.error());
+        return {};
+      }
+      slots.emplace_back(*std::move(codec));
     }
-    reset_stats();
-    return std::make_unique<State>(State{*std::move(codec), std::move(rest)...});
+    return slots;
+  }
+
+  /// How many frames of this run may be inside the element while upstream makes the next.
+  guint frames_held() const { return depth_ > 1 ? depth_ : 0; }
+
+  StreamChoice stream_choice() const {
+    return depth_ > 1 ? StreamChoice::of_codec : StreamChoice::of_memory;
   }
 
   /// Calls `change` with the Stats, under their lock.
@@ -69,13 +83,15 @@ class CodecElement {
 
  private:
   std::shared_ptr<const Placement> current_placement() const;
-  void reset_stats();
+  void begin_run();
 
   GstElement* element_;
   Direction direction_;
+  guint depth_ = 1;           // `max-in-flight` as this run found it.
   mutable std::mutex mutex_;  // Guards what follows. Never held while calling another element.
   PlacementSettings settings_;
   int idct_method_ = 0;
+  guint max_in_flight_ = 1;
   std::shared_ptr<const Placement> placement_;
   Stats stats_;
 };

@@ -146,11 +146,12 @@ class LibraryContext final : public SharedCudaContext {
     return on_device ? GST_MAP_CUDA : 0;
   }
 
-  FrameAccess access(GstBuffer* buffer) const override {
+  FrameAccess access(GstBuffer* buffer, StreamChoice choice) const override {
     GstCudaMemory* memory = cuda_memory_of(buffer);
-    if (handle_of(memory->context) != handle_) {
+    const bool is_foreign = handle_of(memory->context) != handle_;
+    if (is_foreign || choice == StreamChoice::of_codec) {
       if (streams_) streams_->sync_memory(memory);
-      return {.memory = Memory::foreign_device};
+      return {.memory = is_foreign ? Memory::foreign_device : Memory::device};
     }
     GstMiniObject* stream = streams_ ? streams_->of_memory(memory) : nullptr;
     return {.memory = Memory::device, .stream = stream ? streams_->handle(stream) : nullptr};

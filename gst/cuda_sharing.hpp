@@ -13,6 +13,12 @@ namespace gpujpeg::plugin {
 /// Whether this build has libgstcuda, and so can handle memory:CUDAMemory at all.
 bool built_with_cuda_memory();
 
+/// Where the work on a frame in CUDA memory is queued.
+enum class StreamChoice {
+  of_memory,  ///< Behind its producer or last reader, with no wait on the CPU.
+  of_codec,   ///< After such a wait. A pool has one stream, on which frames could not overlap.
+};
+
 /// How the codec gets at a frame's pixels.
 struct FrameAccess {
   Memory memory = Memory::host;
@@ -45,7 +51,7 @@ class SharedCudaContext {
 
   /// For a buffer mapped with that flag. Waits for its producer if the codec cannot queue behind
   /// it.
-  virtual FrameAccess access(GstBuffer* buffer) const = 0;
+  virtual FrameAccess access(GstBuffer* buffer, StreamChoice choice) const = 0;
 
   /// Tells the consumers of such a buffer that no write to it is pending.
   virtual void mark_complete(GstBuffer* buffer) const = 0;

@@ -1,7 +1,9 @@
 // gpujpegdec.
 #include <gst/video/gstvideodecoder.h>
 
+#include <algorithm>
 #include <atomic>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,32 +13,19 @@
 #include "coded_picture.hpp"
 #include "damage.hpp"
 #include "decoder_caps.hpp"
+#include "decoder_slot.hpp"
 #include "element_type.hpp"
 #include "elements.hpp"
+#include "frame_queue.hpp"
 #include "framing.hpp"
-#include "mapped_frame.hpp"
 #include "messages.hpp"
-#include "picture_decoder.hpp"
 #include "pools.hpp"
 #include "raw_video.hpp"
 
 namespace gpujpeg::plugin {
 namespace {
 
-/// Where the entropy decoding and the rest ran, in the words of `stats`.
-const char* path_name(Backend backend, Coding coding, bool concealed) {
-  if (backend == Backend::cpu) return "cpu";
-  return coding == Coding::sequential && !concealed ? "gpu" : "hybrid";
-}
-
-void flag_fields(GstBuffer* buffer, const PictureShape& shape) {
-  if (shape.is_woven()) GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-  if (shape.field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) {
-    GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
-  }
-}
-
-class DecoderElement : public CodecElement {
+class DecoderElement final : public CodecElement, FrameQueue::Stages {
  public:
   using Type = ElementType<DecoderElement, GstVideoDecoder, GstVideoDecoderClass>;
 
@@ -97,7 +86,14 @@ class DecoderElement : public CodecElement {
 
   /// From start() to stop(), under the stream lock.
   struct State {
-    PictureDecoder decoder;
+    State(DecoderElement& owner, std::deque<DecoderSlot> codecs)
+        : slots(std::move(codecs)),
+          queue(owner.element(), owner.base_->stream_lock, owner, slots.size()),
+          framing(owner.base_),
+          damage(owner.base_) {}
+
+    std::deque<DecoderSlot> slots;
+    FrameQueue queue;
     Framing framing;
     DamageReporter damage;
     Owned<GstVideoCodecState> input{};      ///< Null if upstream sends no caps.
@@ -106,33 +102,38 @@ class DecoderElement : public CodecElement {
     Owned<GstBuffer> previous{};            ///< The last output, to conceal damage with.
     bool can_keep_previous = false;         ///< The pool would not run dry.
     bool steady = false;                    ///< The last two frames had one shape.
-    bool pushing = false;                   ///< A frame is on its way out.
     bool gave_picture = false;              ///< At all.
     bool gave_picture_since_flush = false;
   };
 
   gboolean start() {
     gst_video_decoder_set_packetized(base_, FALSE);
-    state_ = start_run<PictureDecoder, State>(Framing(base_), DamageReporter(base_));
-    return state_ != nullptr;
+    std::deque<DecoderSlot> slots = start_run<PictureDecoder, DecoderSlot>();
+    if (slots.empty()) return FALSE;
+    state_ = std::make_unique<State>(*this, std::move(slots));
+    return TRUE;
   }
 
   gboolean stop() {
+    if (state_) state_->queue.drain();
     state_.reset();
     return TRUE;
   }
 
   gboolean sink_event(GstEvent* event) {
+    if (is_serialized(event)) state_->queue.make_way_for(event);
     if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
       const GstSegment* segment = nullptr;
       gst_event_parse_segment(event, &segment);
       const StreamLock lock(base_->stream_lock);
       state_->framing.follow_segment(*segment);
+      state_->queue.drain();  // That may have ended a frame.
     }
     return Type::parent()->sink_event(base_, event);
   }
 
   gboolean sink_query(GstQuery* query) {
+    if (is_serialized(query)) state_->queue.drain();
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) {
       const StreamLock lock(base_->stream_lock);
       state_->previous.reset();
@@ -165,7 +166,7 @@ class DecoderElement : public CodecElement {
 
   gboolean decide_allocation(GstQuery* query) {
     state_->can_keep_previous = has_spare_buffer(query);
-    if (keeps_previous()) reserve_buffer(query);
+    reserve_buffers(query, frames_held() + keeps_previous());
     if (wants_cuda_memory(query)) return decide_cuda_pool(query, placement());
     prefer_pinned_memory(query, placement());
     if (!Type::parent()->decide_allocation(base_, query)) return FALSE;
@@ -175,10 +176,26 @@ class DecoderElement : public CodecElement {
 
   gboolean set_format(GstVideoCodecState* input) {
     state_->framing.follow_caps(input->caps);
+    state_->queue.drain();  // That may have ended a frame.
     state_->steady = false;
     state_->input.reset(gst_video_codec_state_ref(input));
     state_->output.reset();
+    prepare_for_caps(input->info);
     return TRUE;
+  }
+
+  /// A guess, so that the first frame finds most of the set-up done. Caps may be wrong, and are
+  /// not trusted with more memory than 8K takes.
+  void prepare_for_caps(const GstVideoInfo& info) {
+    if (std::min(info.width, info.height) < 1 || std::max(info.width, info.height) > 8192) return;
+    const bool on_gpu = placement().device.backend() == Backend::cuda;
+    prepare({.width = info.width,
+             .height = info.height,
+             .memory = on_gpu ? Memory::device : Memory::host});
+  }
+
+  void prepare(const Image& frames) {
+    for (DecoderSlot& slot : state_->slots) slot.decoder.prepare(frames);
   }
 
   /// A gap can come before any picture. The base class then makes up a size, for downstream to
@@ -193,10 +210,11 @@ class DecoderElement : public CodecElement {
   // Also called by the base class when downstream changes its mind.
   gboolean negotiate() {
     if (!state_) return FALSE;
+    state_->queue.drain();
     state_->output.reset();
     state_->previous.reset();  // A pool cannot be set up again while a buffer is out.
-    // A finished frame keeps the caps that it was decoded for. The next one negotiates again.
-    if (state_->pushing) return Type::parent()->negotiate(base_);
+    // Frames in flight keep the caps that they were decoded for. The next one negotiates again.
+    if (state_->queue.is_delivering()) return Type::parent()->negotiate(base_);
     const std::optional<PictureShape> picture = picture_to_negotiate();
     if (!picture) return FALSE;
 
@@ -215,8 +233,10 @@ class DecoderElement : public CodecElement {
 
     // Read back from the caps, the samples are made to mean what downstream will take them for.
     if (!gst_video_info_from_caps(&output->info, output->caps)) return FALSE;
-    const std::optional<Image> frames = describe_frames(output->info);
+    std::optional<Image> frames = describe_frames(output->info);
     if (!frames || !Type::parent()->negotiate(base_)) return FALSE;
+    if (names_cuda_memory(output->caps)) frames->memory = Memory::device;
+    prepare(*frames);
     state_->output = {output->info, *frames};
     return TRUE;
   }
@@ -225,7 +245,10 @@ class DecoderElement : public CodecElement {
     return state_->framing.parse(input, at_end);
   }
 
-  GstFlowReturn drain() { return state_->framing.end_frame(); }
+  GstFlowReturn drain() {
+    const GstFlowReturn flow = state_->framing.end_frame();
+    return first_failure(flow, state_->queue.finish());
+  }
 
   GstFlowReturn finish() {
     const GstFlowReturn flow = drain();
@@ -247,6 +270,7 @@ class DecoderElement : public CodecElement {
   }
 
   gboolean flush() {
+    state_->queue.drain();
     state_->framing.flush();
     state_->previous.reset();
     state_->gave_picture_since_flush = false;
@@ -269,7 +293,7 @@ class DecoderElement : public CodecElement {
     return qos;
   }
 
-  Result<CodedPicture> read_headers(const MappedBytes& jpeg) {
+  Result<CodedPicture> read_headers(const MappedBytes& jpeg, PictureDecoder& decoder) {
     const std::optional<PictureShape>& last = state_->picture;
     Result<CodedPicture> picture = read_picture(
         jpeg.bytes(), state_->input ? &state_->input->info : nullptr, last && last->is_woven());
@@ -277,64 +301,88 @@ class DecoderElement : public CodecElement {
     // A sudden change may be a flipped bit, and new caps for that could end the stream.
     const bool same = last == picture->shape;
     if (std::exchange(state_->steady, same) && !same) {
-      if (const Status sound = state_->decoder.check(*picture); !sound) return sound.error();
+      if (const Status sound = decoder.check(*picture); !sound) return sound.error();
     }
     return picture;
   }
 
   GstFlowReturn allocate_output(GstVideoCodecFrame* frame, const PictureShape& shape) {
     if (!state_->output || state_->picture != shape) {
+      state_->queue.drain();
       state_->picture = shape;
       if (!gst_video_decoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
     }
-    const GstFlowReturn flow = gst_video_decoder_allocate_output_frame(base_, frame);
+    // A pool that has run dry may be waiting for the very frames that are in flight.
+    GstBufferPoolAcquireParams params{};
+    if (!state_->queue.is_empty()) params.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT;
+    const GstFlowReturn flow =
+        gst_video_decoder_allocate_output_frame_with_params(base_, frame, &params);
+    if (flow == GST_FLOW_EOS && params.flags == GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT) {
+      state_->queue.drain();
+      return allocate_output(frame, shape);
+    }
     return state_->output ? flow : negotiation_failure(base_->srcpad);
   }
 
-  Status conceal(const CodedPicture& picture, const Image& image, CudaStream stream) {
-    if (!state_->previous) return state_->decoder.conceal(picture, image, nullptr, stream);
-    const MappedFrame frame(state_->previous.get(), *state_->output, GST_MAP_READ,
-                            placement().cuda.get());
-    const Result<Image> previous = frame.image();
-    return state_->decoder.conceal(picture, image, previous ? &*previous : nullptr, stream);
-  }
-
-  /// The damage that was concealed, if there was any.
-  Result<std::optional<Error>> decode(const CodedPicture& picture, GstBuffer* raw) {
-    const MappedFrame frame(raw, *state_->output, GST_MAP_WRITE, placement().cuda.get());
-    const Result<Image> image = frame.image();
-    if (!image) return image.error();
-    const Status decoded = state_->decoder.decode(picture, *image, frame.stream());
-    if (decoded) return std::optional<Error>();
-    if (!is_damage(decoded.error()) || on_corrupt_ != OnCorrupt::conceal) return decoded.error();
-    const Status concealed = conceal(picture, *image, frame.stream());
-    if (!concealed) return concealed.error();
-    return std::optional(decoded.error());
-  }
-
-  /// An error, or else how the allocation of the frame's output went.
-  Result<GstFlowReturn> fill_output(GstVideoCodecFrame* frame) {
-    const MappedBytes jpeg(frame->input_buffer);
-    const Result<CodedPicture> picture = read_headers(jpeg);
+  /// Gives the slot all that it needs to decode its frame. An error, or else how the allocation of
+  /// the output went.
+  Result<GstFlowReturn> brief(DecoderSlot& slot) {
+    const Result<CodedPicture> picture =
+        read_headers(slot.jpeg.emplace(slot.frame->input_buffer), slot.decoder);
     if (!picture) return picture.error();
-    const GstFlowReturn flow = allocate_output(frame, picture->shape);
-    if (flow != GST_FLOW_OK) return flow;
+    slot.picture = *picture;
+    const GstFlowReturn flow = allocate_output(slot.frame.get(), picture->shape);
+    if (flow == GST_FLOW_OK) slot.layout = *state_->output;
+    return flow;
+  }
 
-    const auto start_time = Stats::Clock::now();
-    const Result<std::optional<Error>> damage = decode(*picture, frame->output_buffer);
-    if (!damage) return damage.error();
-    const auto time = Stats::Clock::now() - start_time;
+  // A frame that gives no picture waits its turn too, since it carries events and a timestamp.
+  GstFlowReturn handle_frame(GstVideoCodecFrame* frame) {
+    FrameQueue& queue = state_->queue;
+    if (is_late(frame)) {
+      const GstFlowReturn earlier = queue.finish();
+      update_stats([](Stats& stats) { ++stats.late; });
+      return first_failure(earlier, gst_video_decoder_drop_frame(base_, frame));
+    }
+    const std::size_t index = queue.free_slot();
+    state_->slots[index].frame.reset(frame);
+    const Result<GstFlowReturn> briefed = brief(state_->slots[index]);
+    if (briefed && *briefed == GST_FLOW_OK) return queue.submit();
+    const GstFlowReturn earlier = queue.finish();
+    abandon(index);
+    return first_failure(earlier, briefed ? *briefed : report_lost(briefed.error()));
+  }
 
-    const bool concealed = damage->has_value();
-    update_stats([&](Stats& stats) {
-      stats.count_frame(jpeg.bytes().size(), time);
-      stats.path = path_name(placement().device.backend(), picture->headers.coding, concealed);
-      stats.concealed += concealed;
-    });
-    flag_fields(frame->output_buffer, picture->shape);
-    if (concealed) GST_BUFFER_FLAG_SET(frame->output_buffer, GST_BUFFER_FLAG_CORRUPTED);
-    state_->damage.report_output(*damage);
-    return GST_FLOW_OK;
+  void process(std::size_t index) override {
+    state_->slots[index].decode(placement().cuda.get(), stream_choice());
+  }
+
+  // Damage is concealed here, because only now is the previous picture known.
+  GstFlowReturn deliver(std::size_t index) override {
+    DecoderSlot& slot = state_->slots[index];
+    if (!slot.status && is_damage(slot.status.error()) && on_corrupt_ == OnCorrupt::conceal) {
+      slot.conceal(placement().cuda.get(), state_->previous.get());
+    }
+    if (!slot.status) {
+      abandon(index);
+      return report_lost(slot.status.error());
+    }
+
+    update_stats([&](Stats& stats) { slot.count(stats, placement().device.backend()); });
+    slot.flag_output();
+    state_->damage.report_output(slot.concealed);
+    return push(slot.take_frame());
+  }
+
+  // Not dropped, which would post a QoS message for each damaged frame.
+  void abandon(std::size_t index) override {
+    Owned<GstVideoCodecFrame> frame = state_->slots[index].take_frame();
+    if (frame) gst_video_decoder_release_frame(base_, frame.release());
+  }
+
+  GstFlowReturn report_lost(const Error& error) {
+    update_stats([](Stats& stats) { ++stats.dropped; });
+    return state_->damage.report_lost(error, on_corrupt_);
   }
 
   GstFlowReturn push(Owned<GstVideoCodecFrame> frame) {
@@ -344,26 +392,9 @@ class DecoderElement : public CodecElement {
     // belongs to no pool.
     const Owned<GstVideoCodecFrame> kept(keeps_previous() ? gst_video_codec_frame_ref(frame.get())
                                                           : nullptr);
-    state_->pushing = true;
     const GstFlowReturn flow = gst_video_decoder_finish_frame(base_, frame.release());
-    state_->pushing = false;
     if (kept && state_->output) state_->previous.reset(gst_buffer_ref(kept->output_buffer));
     return flow;
-  }
-
-  GstFlowReturn handle_frame(GstVideoCodecFrame* given) {
-    Owned<GstVideoCodecFrame> frame(given);
-    if (is_late(frame.get())) {
-      update_stats([](Stats& stats) { ++stats.late; });
-      return gst_video_decoder_drop_frame(base_, frame.release());
-    }
-    const Result<GstFlowReturn> filled = fill_output(frame.get());
-    if (filled && *filled == GST_FLOW_OK) return push(std::move(frame));
-    // Not dropped, which would post a QoS message for each damaged frame.
-    gst_video_decoder_release_frame(base_, frame.release());
-    if (filled) return *filled;
-    update_stats([](Stats& stats) { ++stats.dropped; });
-    return state_->damage.report_lost(filled.error(), on_corrupt_);
   }
 
   GstVideoDecoder* base_;

@@ -1,6 +1,7 @@
 // gpujpegenc.
 #include <gst/video/gstvideoencoder.h>
 
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -11,6 +12,7 @@
 #include "elements.hpp"
 #include "encoder_caps.hpp"
 #include "encoder_settings.hpp"
+#include "frame_queue.hpp"
 #include "gpujpeg/encoder.hpp"
 #include "host_memory.hpp"
 #include "mapped_frame.hpp"
@@ -29,7 +31,28 @@ void label_as_jfif(GstVideoInfo& info) {
   info.chroma_site = GST_VIDEO_CHROMA_SITE_UNKNOWN;  // JFIF has only one.
 }
 
-class EncoderElement : public CodecElement {
+/// A frame in flight, with a codec of its own.
+struct EncoderSlot {
+  explicit EncoderSlot(Encoder codec) : encoder(std::move(codec)) {}
+
+  void encode(const SharedCudaContext* cuda, StreamChoice choice) {
+    const auto start_time = Stats::Clock::now();
+    const MappedFrame raw(frame->input_buffer, layout, GST_MAP_READ, cuda, choice);
+    const Result<Image> image = raw.image(part);
+    jpeg = image ? encoder.encode(*image, settings, raw.stream()) : image.error();
+    time = Stats::Clock::now() - start_time;
+  }
+
+  Encoder encoder;
+  Owned<GstVideoCodecFrame> frame;
+  FrameLayout layout{};
+  GstVideoRectangle part{};
+  EncodeSettings settings;
+  Result<Buffer> jpeg = Buffer();
+  Stats::Clock::duration time{};
+};
+
+class EncoderElement final : public CodecElement, FrameQueue::Stages {
  public:
   using Type = ElementType<EncoderElement, GstVideoEncoder, GstVideoEncoderClass>;
 
@@ -51,6 +74,7 @@ class EncoderElement : public CodecElement {
     klass->close = Type::call<&EncoderElement::close>;
     klass->start = Type::call<&EncoderElement::start>;
     klass->stop = Type::call<&EncoderElement::stop>;
+    klass->sink_event = Type::call<&EncoderElement::sink_event>;
     klass->sink_query = Type::call<&EncoderElement::sink_query>;
     klass->src_query = Type::call<&EncoderElement::src_query>;
     klass->getcaps = Type::call<&EncoderElement::sink_caps>;
@@ -84,7 +108,12 @@ class EncoderElement : public CodecElement {
 
   /// From start() to stop(), under the stream lock.
   struct State {
-    Encoder encoder;
+    State(EncoderElement& owner, std::deque<EncoderSlot> codecs)
+        : slots(std::move(codecs)),
+          queue(owner.element(), owner.base_->stream_lock, owner, slots.size()) {}
+
+    std::deque<EncoderSlot> slots;
+    FrameQueue queue;
     Owned<GstVideoCodecState> input{};
     std::optional<Agreement> agreement{};
   };
@@ -95,16 +124,25 @@ class EncoderElement : public CodecElement {
   }
 
   gboolean start() {
-    state_ = start_run<Encoder, State>();
-    return state_ != nullptr;
+    std::deque<EncoderSlot> slots = start_run<Encoder, EncoderSlot>();
+    if (slots.empty()) return FALSE;
+    state_ = std::make_unique<State>(*this, std::move(slots));
+    return TRUE;
   }
 
   gboolean stop() {
+    if (state_) state_->queue.drain();
     state_.reset();
     return TRUE;
   }
 
+  gboolean sink_event(GstEvent* event) {
+    if (is_serialized(event)) state_->queue.make_way_for(event);
+    return Type::parent()->sink_event(base_, event);
+  }
+
   gboolean sink_query(GstQuery* query) {
+    if (is_serialized(query)) state_->queue.drain();
     return answer_context_query(query) || Type::parent()->sink_query(base_, query);
   }
 
@@ -126,7 +164,9 @@ class EncoderElement : public CodecElement {
     return filter_caps(raw.get(), filter).release();
   }
 
-  gboolean propose_allocation(GstQuery* query) { return propose_frame_pool(query, placement()); }
+  gboolean propose_allocation(GstQuery* query) {
+    return propose_frame_pool(query, placement(), frames_held());
+  }
 
   gboolean set_format(GstVideoCodecState* input) {
     state_->input.reset(gst_video_codec_state_ref(input));
@@ -155,6 +195,7 @@ class EncoderElement : public CodecElement {
 
   /// Chooses the sampling, announces the output and prepares the codec for it.
   GstFlowReturn agree(const EncoderSettings& settings, const GstVideoRectangle& part) {
+    state_->queue.drain();
     state_->agreement.reset();
     GstVideoCodecState* input = state_->input.get();
     std::optional<Image> frames = describe_frames(input->info);
@@ -180,46 +221,65 @@ class EncoderElement : public CodecElement {
     if (converts) label_as_jfif(output->info);
     if (!gst_video_encoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
 
-    const Status prepared = state_->encoder.prepare(*frames, settings.for_codec(*sampling));
-    if (!prepared) return post_error(element(), "Could not set up the encoder", prepared.error());
+    for (EncoderSlot& slot : state_->slots) {
+      const Status prepared = slot.encoder.prepare(*frames, settings.for_codec(*sampling));
+      if (!prepared) return post_error(element(), "Could not set up the encoder", prepared.error());
+    }
     state_->agreement = {{input->info, *frames}, *sampling, settings.sampling, settings.color_mode};
     return GST_FLOW_OK;
   }
 
-  Result<Buffer> encode(GstBuffer* raw, const GstVideoRectangle& part,
-                        const EncoderSettings& settings) {
-    const Agreement& agreement = *state_->agreement;
-    const MappedFrame frame(raw, agreement.input, GST_MAP_READ, placement().cuda.get());
-    const Result<Image> image = frame.image(part);
-    if (!image) return image.error();
-    return state_->encoder.encode(*image, settings.for_codec(agreement.sampling), frame.stream());
-  }
-
-  GstFlowReturn fill_output(GstVideoCodecFrame& frame, const EncoderSettings& settings) {
+  /// Gives the slot all that it needs to encode its frame.
+  GstFlowReturn brief(EncoderSlot& slot, const EncoderSettings& settings) {
     if (!state_->input) return GST_FLOW_NOT_NEGOTIATED;
-    const GstVideoRectangle part = visible_part(frame.input_buffer, state_->input->info);
-    if (!agreement_holds(settings, part)) {
-      if (const GstFlowReturn flow = agree(settings, part); flow != GST_FLOW_OK) return flow;
+    slot.part = visible_part(slot.frame->input_buffer, state_->input->info);
+    if (!agreement_holds(settings, slot.part)) {
+      if (const GstFlowReturn flow = agree(settings, slot.part); flow != GST_FLOW_OK) return flow;
     }
-    const auto start_time = Stats::Clock::now();
-    Result<Buffer> jpeg = encode(frame.input_buffer, part, settings);
-    if (!jpeg) return post_error(element(), "Could not encode a frame", jpeg.error());
-    const auto time = Stats::Clock::now() - start_time;
-    update_stats([&](Stats& stats) { stats.count_frame(jpeg->size(), time); });
-
-    frame.output_buffer = wrap_buffer(*std::move(jpeg)).release();
-    GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(&frame);
+    const std::optional<Agreement>& agreement = state_->agreement;
+    slot.layout = agreement->input;
+    slot.settings = settings.for_codec(agreement->sampling);
     return GST_FLOW_OK;
   }
 
-  GstFlowReturn handle_frame(GstVideoCodecFrame* given) {
-    Owned<GstVideoCodecFrame> frame(given);
+  GstFlowReturn handle_frame(GstVideoCodecFrame* frame) {
+    FrameQueue& queue = state_->queue;
+    const std::size_t index = queue.free_slot();
+    state_->slots[index].frame.reset(frame);
     const EncoderSettings settings = current_settings();
-    const GstFlowReturn encoded = fill_output(*frame, settings);
-    // A frame that has no output is dropped by finishing it.
-    const GstFlowReturn pushed = gst_video_encoder_finish_frame(base_, frame.release());
-    if (encoded != GST_FLOW_OK) return encoded;
-    return pushed == GST_FLOW_OK && settings.snapshot ? GST_FLOW_EOS : pushed;
+    if (const GstFlowReturn briefed = brief(state_->slots[index], settings);
+        briefed != GST_FLOW_OK) {
+      const GstFlowReturn earlier = queue.finish();
+      abandon(index);
+      return first_failure(earlier, briefed);
+    }
+    const GstFlowReturn flow = queue.submit();
+    if (!settings.snapshot) return flow;
+    return first_failure(first_failure(flow, queue.finish()), GST_FLOW_EOS);
+  }
+
+  void process(std::size_t index) override {
+    state_->slots[index].encode(placement().cuda.get(), stream_choice());
+  }
+
+  GstFlowReturn deliver(std::size_t index) override {
+    EncoderSlot& slot = state_->slots[index];
+    if (!slot.jpeg) {
+      const GstFlowReturn flow =
+          post_error(element(), "Could not encode a frame", slot.jpeg.error());
+      abandon(index);
+      return flow;
+    }
+    update_stats([&](Stats& stats) { stats.count_frame(slot.jpeg->size(), slot.time); });
+    slot.frame->output_buffer = wrap_buffer(*std::move(slot.jpeg)).release();
+    GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(slot.frame.get());
+    return gst_video_encoder_finish_frame(base_, slot.frame.release());
+  }
+
+  // A frame that has no output is dropped by finishing it.
+  void abandon(std::size_t index) override {
+    Owned<GstVideoCodecFrame>& frame = state_->slots[index].frame;
+    if (frame) gst_video_encoder_finish_frame(base_, frame.release());
   }
 
   GstVideoEncoder* base_;

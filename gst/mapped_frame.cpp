@@ -14,13 +14,13 @@ GstVideoRectangle visible_part(GstBuffer* buffer, const GstVideoInfo& info) {
 }
 
 MappedFrame::MappedFrame(GstBuffer* buffer, const FrameLayout& layout, GstMapFlags mode,
-                         const SharedCudaContext* cuda)
+                         const SharedCudaContext* cuda, StreamChoice choice)
     : description_(layout.image) {
   const int device_flag = cuda ? cuda->device_map_flag(buffer) : 0;
   mapped_ = gst_video_frame_map(&frame_, &layout.info, buffer, GstMapFlags(mode | device_flag));
   if (!mapped_ || !device_flag) return;
   // Only after the map, which may itself queue an upload on the memory's stream.
-  access_ = cuda->access(buffer);
+  access_ = cuda->access(buffer, choice);
   if (mode & GST_MAP_WRITE) written_in_ = cuda;
 }
 

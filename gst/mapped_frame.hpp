@@ -25,7 +25,7 @@ GstVideoRectangle visible_part(GstBuffer* buffer, const GstVideoInfo& info);
 class MappedFrame {
  public:
   MappedFrame(GstBuffer* buffer, const FrameLayout& layout, GstMapFlags mode,
-              const SharedCudaContext* cuda);
+              const SharedCudaContext* cuda, StreamChoice choice = StreamChoice::of_memory);
   MappedFrame(const MappedFrame&) = delete;
   MappedFrame& operator=(const MappedFrame&) = delete;
   ~MappedFrame();

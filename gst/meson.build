@@ -16,6 +16,7 @@ elements_sources = files(
   'encoder_caps.cpp',
   'encoder_element.cpp',
   'encoder_settings.cpp',
+  'frame_queue.cpp',
   'framing.cpp',
   'host_memory.cpp',
   'mapped_frame.cpp',
@@ -26,7 +27,7 @@ elements_sources = files(
   'pools.cpp',
   'raw_video.cpp',
 )
-elements_deps = [gst_video_dep]
+elements_deps = [gst_video_dep, dependency('threads')]
 if have_cuda_memory
   gst_cuda_dep = declare_dependency(
     compile_args: '-DGST_USE_UNSTABLE_API',

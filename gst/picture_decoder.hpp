@@ -14,6 +14,9 @@ class PictureDecoder {
  public:
   static Result<PictureDecoder> create(const Device& device);
 
+  /// Does the set-up for such images now. If that fails, decode() will try again and say why.
+  void prepare(const Image& image) { static_cast<void>(decoder_.prepare(image)); }
+
   Status decode(const CodedPicture& picture, const Image& image, CudaStream stream);
 
   /// For a picture that decode() found damaged. What is lost comes from `previous`, or is grey.

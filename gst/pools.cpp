@@ -94,14 +94,15 @@ bool is_generic(GstBufferPool* pool) {
 
 }  // namespace
 
-bool propose_frame_pool(GstQuery* query, const Placement& placement) {
+bool propose_frame_pool(GstQuery* query, const Placement& placement, guint held) {
   const std::optional<Request> request = request_of(query);
   if (!request) return false;
 
   const bool on_gpu = names_cuda_memory(request->caps);
   if (on_gpu && !can_use_cuda_pool(*request, placement)) return false;
 
-  PoolEntry entry{.pool = nullptr, .size = static_cast<guint>(request->info.size)};
+  PoolEntry entry{
+      .pool = nullptr, .size = static_cast<guint>(request->info.size), .min_buffers = held};
   if (request->needs_pool) {
     const bool created = on_gpu ? create_cuda_pool(entry, *request, *placement.cuda)
                                 : create_system_pool(entry, *request, placement.pinned.get());
@@ -141,12 +142,13 @@ bool has_spare_buffer(GstQuery* query) {
   return entry.max_buffers == 0 || entry.max_buffers >= entry.min_buffers + 2;
 }
 
-void reserve_buffer(GstQuery* query) {
+void reserve_buffers(GstQuery* query, guint count) {
   const std::optional<Request> request = request_of(query);
-  if (!request) return;
+  if (!request || count == 0) return;
   PoolEntry entry = first_pool(query);
   entry.size = std::max<guint>(entry.size, request->info.size);
-  ++entry.min_buffers;
+  entry.min_buffers += count;
+  if (entry.max_buffers != 0) entry.min_buffers = std::min(entry.min_buffers, entry.max_buffers);
   set_first_pool(query, entry);
 }
 

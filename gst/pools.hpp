@@ -8,8 +8,8 @@
 namespace gpujpeg::plugin {
 
 /// Offers upstream a pool of CUDA memory for CUDA caps. Otherwise the pool is of system memory,
-/// pinned on the cuda backend.
-bool propose_frame_pool(GstQuery* query, const Placement& placement);
+/// pinned on the cuda backend. `held` is how many frames the element may keep.
+bool propose_frame_pool(GstQuery* query, const Placement& placement, guint held);
 
 /// Offers upstream pinned memory, on the cuda backend.
 void propose_pinned_allocator(GstQuery* query, const Placement& placement);
@@ -22,8 +22,8 @@ bool decide_cuda_pool(GstQuery* query, const Placement& placement);
 /// Whether the query's first pool can spare a buffer, beyond downstream's and the one being filled.
 bool has_spare_buffer(GstQuery* query);
 
-/// Adds one to the buffers that the query's first pool starts with.
-void reserve_buffer(GstQuery* query);
+/// Adds to the buffers that the query's first pool starts with, as far as its maximum allows.
+void reserve_buffers(GstQuery* query, guint count);
 
 /// Puts pinned memory first in the query, unless downstream brought memory of its own kind.
 void prefer_pinned_memory(GstQuery* query, const Placement& placement);

@@ -249,6 +249,40 @@ TEST_F(CudaMemory, TheDriverHasPinnedWhatTheElementsHandOut) {
   EXPECT_FALSE(ours().is_pinned(to_buffer(large).get()));
 }
 
+TEST_F(CudaMemory, FramesInFlightWaitForASlowProducer) {
+  if (!memory_has_streams()) GTEST_SKIP() << "Needs 1.24";
+  Harness encoder(enc() + "max-in-flight=2", picture.caps("", in_cuda_memory), "", ours().offer());
+  const Owned<GstBuffer> source = ours().upload(picture);
+  const Owned<GstBuffer> frame = ours().upload(noise(i420, 2));
+  for (int slot = 0; slot < 2; ++slot) encoder.push(another_ref(frame));
+  for (int slot = 0; slot < 2; ++slot) encoder.wait_for_output();
+  ours().copy_slowly(source.get(), frame.get(), frame.get());
+  encoder.push(another_ref(frame));
+  EXPECT_EQ(bytes_of(encoder.wait_for_output().get()), jpeg);
+}
+
+TEST_F(CudaMemory, FramesInFlightWaitForASlowReaderAndLeaveComplete) {
+  if (!memory_has_streams()) GTEST_SKIP() << "Needs 1.24";
+  const Owned<GstBuffer> kept = ours().upload(picture);
+  Harness decoder(dec() + "max-in-flight=2 on-corrupt=drop", whole_frames, cuda_caps,
+                  ours().offer());
+  decoder.on_allocation_query([](GstQuery* query) {
+    gst_query_add_allocation_pool(query, nullptr, 0, 0, 1);  // So every frame gets one buffer.
+  });
+  decoder.push(to_buffer(jpeg));
+  Owned<GstBuffer> frame = decoder.wait_for_output();
+  ours().copy_slowly(frame.get(), kept.get(), frame.get());
+
+  frame.reset();
+  const Bytes next = jpeg_of(i420, 2);
+  decoder.push(to_buffer(next));
+  frame = decoder.wait_for_output();
+  EXPECT_FALSE(has_flag(frame.get(), need_sync));
+  ours().wait_for_stream_of(frame.get());
+  EXPECT_EQ(read_picture(kept.get(), decoder.output_caps().get()), decoded(jpeg, i420));
+  EXPECT_EQ(read_picture(frame.get(), decoder.output_caps().get()), decoded(next, i420));
+}
+
 /// Between GStreamer's own CUDA elements.
 class CudaNeighbours : public WithCuda {
  protected:

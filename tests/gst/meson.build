@@ -11,6 +11,7 @@ element_tests_sources = files(
   'drop_in_test.cpp',
   'encoder_test.cpp',
   'files_test.cpp',
+  'in_flight_test.cpp',
   'pipeline_test.cpp',
   'support/harness.cpp',
   'support/jpeg.cpp',

@@ -45,6 +45,17 @@ class Benchmark : public test::ShellTest {
   }
 };
 
+TEST_F(Benchmark, OfTheElementsGivesARowForEachDepthAndPeer) {
+  const test::Outcome outcome =
+      run("\"$GPUJPEG_BUILD_DIR\"/tools/gpujpeg-element-benchmark --seconds 0 --frames 3 "
+          "--streams 2 --width 64 --height 48 in.png");
+  ASSERT_TRUE(test::succeeded(outcome));
+  for (const char* row : {"encode-pageable\tgpujpegenc\t1\t", "decode-pageable\tgpujpegdec\t4\t",
+                          "live-streams\t2 of both\t1\t2\t", "encode-pageable\tjpegenc\t"}) {
+    EXPECT_NE(outcome.output.find(row), std::string::npos) << row << outcome.output;
+  }
+}
+
 TEST_F(Benchmark, GivesARowForEachCaseSizeAndCodec) {
   Names expected;
   for (const char* name : {"encode", "encode-restart", "decode-plain", "decode-restart",

@@ -16,7 +16,11 @@ ffmpeg = find_program('ffmpeg', required: get_option('tests'))
 djpeg = find_program('djpeg', required: get_option('tests'))
 gst_launch = find_program('gst-launch-1.0', required: get_option('tests'))
 pipeline_tests = {
-  'benchmark': {'links': [measuring_dep], 'built': [benchmark_program], 'outside': [ffmpeg]},
+  'benchmark': {
+    'links': [measuring_dep],
+    'built': [benchmark_program, element_benchmark_program, gst_plugin],
+    'outside': [ffmpeg],
+  },
   'interoperability': {'built': [gst_plugin], 'outside': [djpeg, ffmpeg, gst_launch]},
   'scripts': {'built': [gst_plugin, demo_program], 'outside': [ffmpeg, gst_launch]},
   'stream': {'links': [loopback_dep, measuring_dep], 'built': [gst_plugin], 'outside': []},

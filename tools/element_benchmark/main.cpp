@@ -135,8 +135,8 @@ class Benchmark {
     const std::string backend = on_gpu ? " backend=cuda" : " backend=cpu";
     const std::string output = on_gpu ? to_cuda_memory : "";
     bool worked = true;
-    for (const int depth : {1}) {
-      const std::string settings = " name=first" + backend;
+    for (const int depth : {1, 4}) {
+      const std::string settings = " name=first max-in-flight=" + std::to_string(depth) + backend;
       const auto time = [&](const char* name, Input input, const Workload& workload) {
         if (input != Input::pageable && !on_gpu) return;
         const bool encodes = workload.task == Task::encode;

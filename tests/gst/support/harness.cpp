@@ -132,14 +132,24 @@ GstFlowReturn Harness::push(Owned<GstBuffer> buffer) {
 bool Harness::push_event(GstEvent* event) { return gst_harness_push_event(raw(), event); }
 
 void Harness::flush() {
+  require(push_event(gst_event_new_flush_start()), "starting a flush");
+  end_flush();
+}
+
+void Harness::end_flush() {
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
-  require(push_event(gst_event_new_flush_start()) && push_event(gst_event_new_flush_stop(TRUE)) &&
-              push_event(gst_event_new_segment(&segment)),
+  require(push_event(gst_event_new_flush_stop(TRUE)) && push_event(gst_event_new_segment(&segment)),
           "flushing");
 }
 
 Owned<GstBuffer> Harness::pull() { return Owned<GstBuffer>(gst_harness_try_pull(raw())); }
+
+Owned<GstBuffer> Harness::wait_for_output() {
+  Owned<GstBuffer> output(gst_harness_pull(raw()));  // Gives up after a minute.
+  require(output != nullptr, "waiting for a frame" + joined(errors()));
+  return output;
+}
 
 Owned<GstBuffer> Harness::process(Owned<GstBuffer> buffer) {
   const GstFlowReturn flow = push(std::move(buffer));

@@ -48,7 +48,8 @@ class Launched {
   std::vector<std::pair<GstMessageType, std::string>> messages_;
 };
 
-/// One element between two test pads. Its output is there when push() returns.
+/// One element between two test pads. With one frame in flight, its output is there when push()
+/// returns.
 class Harness : public Launched {
  public:
   /// `context` is given to the element before it opens.
@@ -67,8 +68,12 @@ class Harness : public Launched {
   bool push_event(GstEvent* event);
   /// As a seek does.
   void flush();
+  /// Its second half: the flush's end, and a new segment.
+  void end_flush();
   /// Null if there is no output.
   Owned<GstBuffer> pull();
+  /// Requires some, however busy the machine is.
+  Owned<GstBuffer> wait_for_output();
 
   /// These push one frame and require one in return.
   Owned<GstBuffer> process(Owned<GstBuffer> buffer);

@@ -1,0 +1,112 @@
+// The frames that an element has in flight: processed side by side, and delivered in order.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace gpujpeg::plugin {
+
+/// A ring of slots, each with a thread. With one slot there are no threads, and submit() does it
+/// all.
+///
+/// Only process() runs outside the base class's stream lock, so the element's state needs no other.
+/// Whoever holds that lock and has to wait delivers frames itself. A further thread delivers those
+/// that finish while upstream is away, and nobody ever waits for it.
+class FrameQueue {
+ public:
+  /// What the element does with the frame that it put in a slot.
+  class Stages {
+   public:
+    /// The codec's work. It may touch nothing but the slot.
+    virtual void process(std::size_t slot) = 0;
+    virtual GstFlowReturn deliver(std::size_t slot) = 0;
+    /// In place of deliver(), for a frame behind one that ended the stream.
+    virtual void abandon(std::size_t slot) = 0;
+
+   protected:
+    ~Stages() = default;
+  };
+
+  FrameQueue(GstElement* element, GRecMutex& stream_lock, Stages& stages, std::size_t depth);
+  FrameQueue(const FrameQueue&) = delete;
+  FrameQueue& operator=(const FrameQueue&) = delete;
+  /// After drain(), and not under the stream lock.
+  ~FrameQueue();
+
+  /// Before a serialised event: drains, and settles what the event does to a failed delivery.
+  void make_way_for(GstEvent* event);
+
+  /// Delivers every frame. Does nothing from within deliver().
+  void drain();
+
+  // The rest are for a holder of the stream lock.
+
+  /// The slot for the next frame. If all are taken, this delivers the oldest.
+  std::size_t free_slot();
+
+  /// Starts the frame in that slot. Returns what upstream has yet to learn of the deliveries.
+  GstFlowReturn submit();
+
+  /// drain(), and returns the same.
+  GstFlowReturn finish();
+
+  bool is_empty() const { return submitted_ == delivered_; }
+  bool is_delivering() const { return delivering_; }
+
+ private:
+  enum class Phase { free, submitted, processed };
+
+  struct Slot {
+    Phase phase = Phase::free;
+    std::exception_ptr exception;
+    std::condition_variable has_work;
+  };
+
+  std::size_t oldest() const { return delivered_ % slots_.size(); }
+  bool oldest_is_processed() const { return slots_[oldest()].phase == Phase::processed; }
+  bool has_ended() const { return flow_ != GST_FLOW_OK && flow_ != GST_FLOW_NOT_LINKED; }
+
+  void process(std::size_t slot) noexcept;
+  void deliver_oldest();
+  void run_worker(std::size_t slot);
+  void run_courier();
+  void join();
+
+  GstElement* element_;
+  GRecMutex& stream_lock_;
+  Stages& stages_;
+
+  // Under the stream lock.
+  std::size_t submitted_ = 0;
+  GstFlowReturn flow_ = GST_FLOW_OK;
+  bool delivering_ = false;
+
+  std::mutex mutex_;  // Guards what follows. Taken after the stream lock.
+  std::vector<Slot> slots_;
+  std::size_t delivered_ = 0;  // Changed under both locks, so either will do for reading.
+  bool stopping_ = false;
+  std::condition_variable progress_;
+
+  std::vector<std::thread> threads_;
+};
+
+// GStreamer's macros for these mix two enumerations, which C++20 deprecates.
+inline bool is_serialized(const GstEvent* event) {
+  return int{event->type} & GST_EVENT_TYPE_SERIALIZED;
+}
+inline bool is_serialized(const GstQuery* query) {
+  return int{query->type} & GST_QUERY_TYPE_SERIALIZED;
+}
+
+/// The flow to return for two steps, of which the second was taken whatever the first gave.
+inline GstFlowReturn first_failure(GstFlowReturn first, GstFlowReturn second) {
+  return first != GST_FLOW_OK ? first : second;
+}
+
+}  // namespace gpujpeg::plugin
