@@ -43,7 +43,10 @@ syntax::ParsedJpeg parse_within_limits(syntax::Bytes jpeg, syntax::Reach reach) 
          "; the limit for arithmetic coding is ", max_arithmetic_pixels, " pixels");
   }
   const std::size_t block_bits = parsed.coding == Coding::sequential ? 2 : 1;
-  if (8 * jpeg.size() < block_bits * parsed.scans[0].block_count()) {
+  std::size_t blocks = 0;
+  for (int index = 0; index < parsed.frame.components.size(); ++index)
+    blocks += parsed.frame.blocks(index).area();
+  if (8 * jpeg.size() < block_bits * blocks) {
     fail(ErrorKind::truncated, "the JPEG is cut short: ", jpeg.size(), " bytes cannot hold ",
          size.width, "x", size.height, " pixels");
   }

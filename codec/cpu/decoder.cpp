@@ -38,18 +38,12 @@ void read_planes(Decompressor& decompressor, const syntax::Frame& frame, Planes&
   });
 }
 
-// Data left over is a camera's padding or the sign of a decoder that was thrown off, and libjpeg
-// cannot tell which.
+// Data left over before a restart marker is a camera's habit or the sign of a decoder that was
+// thrown off, and libjpeg cannot tell which.
 void check_leftovers(const Decompressor& decompressor, const detail::DecodeJob& job) {
-  const jpeg_decompress_struct& info = decompressor.info;
-  const syntax::Bytes rest(info.src->next_input_byte, info.src->bytes_in_buffer);
-  const bool at_marker = info.unread_marker != 0 ||
-                         jpeg_input_complete(const_cast<j_decompress_ptr>(&info)) ||
-                         syntax::find_marker(rest) == 0;
-  if (job.parsed.coding != Coding::sequential || (at_marker && !decompressor.trap.saw_stray_bytes))
-    return;
+  if (job.parsed.coding != Coding::sequential || !decompressor.trap.saw_stray_bytes) return;
   if (!salvage(job.jpeg, job.parsed).lost.empty()) {
-    fail(ErrorKind::corrupt, "the JPEG is damaged: its scan holds more blocks than its picture");
+    fail(ErrorKind::corrupt, "the JPEG is damaged: a restart interval goes on past its last block");
   }
 }
 

@@ -13,7 +13,20 @@ namespace gpujpeg::cpu {
 
 namespace {
 
-bool lacks_refinement(const jpeg_decompress_struct& info) {
+// Each scan of a progressive JPEG costs a pass over the picture, however few bytes it has.
+constexpr int max_scans = 256;
+constexpr int too_many_scans = JMSG_LASTMSGCODE + 1;
+
+void count_scans(j_common_ptr info) {
+  if (reinterpret_cast<j_decompress_ptr>(info)->input_scan_number > max_scans) {
+    ERREXIT(info, too_many_scans);
+  }
+}
+
+// Whether libjpeg, on meeting the end of the data, cannot have all of the picture. It would not
+// say so itself: arithmetic decoding runs on without data, and a lost scan is never missed.
+bool ends_too_soon(const jpeg_decompress_struct& info) {
+  if (info.arith_code != 0) return true;
   if (info.coef_bits == nullptr) return false;
   return std::any_of(info.coef_bits, info.coef_bits + info.num_components, [](const auto& bits) {
     return std::ranges::any_of(bits, [](int missing) { return missing != 0; });
@@ -38,8 +51,7 @@ void ErrorTrap::on_error(j_common_ptr info) {
   std::longjmp(self.escape_, 1);
 }
 
-// Only the warnings that mean lost picture data count. Stray bytes do not, and a missing EOI only
-// where more scans may have been lost with it.
+// Only the warnings that mean lost picture data count. Stray bytes and a missing EOI do not.
 void ErrorTrap::on_message(j_common_ptr info, int level) {
   if (level >= 0 || info->is_decompressor == 0) return;
   auto& self = static_cast<ErrorTrap&>(*info->err);
@@ -47,12 +59,14 @@ void ErrorTrap::on_message(j_common_ptr info, int level) {
   self.saw_stray_bytes |= code == JWRN_EXTRANEOUS_DATA;
   const bool is_damage =
       code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC ||
-      code == JWRN_BOGUS_PROGRESSION ||
-      (code == JWRN_JPEG_EOF && lacks_refinement(*reinterpret_cast<j_decompress_ptr>(info)));
+      code == JWRN_BOGUS_PROGRESSION || code == JWRN_ARITH_BAD_CODE ||
+      (code == JWRN_JPEG_EOF && ends_too_soon(*reinterpret_cast<j_decompress_ptr>(info)));
   if (is_damage && !self.tolerates_damage) on_error(info);
 }
 
 void ErrorTrap::throw_error() const {
+  if (msg_code == too_many_scans)
+    fail(ErrorKind::over_limit, "the JPEG has more than ", max_scans, " scans, the limit");
   if (msg_code == JERR_OUT_OF_MEMORY) fail(ErrorKind::out_of_memory, "libjpeg ran out of memory");
   if (msg_code == JWRN_JPEG_EOF ||
       ((msg_code == JWRN_HIT_MARKER || msg_code == JWRN_MUST_RESYNC) && past_last_interval_)) {
@@ -63,6 +77,8 @@ void ErrorTrap::throw_error() const {
 
 void read_headers(Decompressor& decompressor, syntax::Bytes jpeg, const syntax::Frame& frame) {
   jpeg_decompress_struct& info = decompressor.info;
+  decompressor.progress.progress_monitor = count_scans;
+  info.progress = &decompressor.progress;
   decompressor.trap.run([&] {
     jpeg_mem_src(&info, jpeg.data(), jpeg.size());
     jpeg_read_header(&info, TRUE);

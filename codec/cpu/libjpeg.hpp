@@ -40,6 +40,7 @@ class ErrorTrap : public jpeg_error_mgr {
 template <typename Info, void (*create)(Info*, int, std::size_t)>
 struct Session {
   ErrorTrap trap;
+  jpeg_progress_mgr progress{};
   Info info{};
 
   Session() {

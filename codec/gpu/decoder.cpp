@@ -116,6 +116,7 @@ class CudaDecoder final : public detail::DecoderBackend {
     if (job.salvage == nullptr && job.parsed.coding != Coding::sequential) {
       read_on_cpu_ = cpu::read_coefficients(job.jpeg, job.parsed.frame, cpu::OnDamage::fail);
     }
+    for (ScanDecoder& scan : scans_) scan.begin_frame();
     queue_.use(stream);
     start(job);
   }

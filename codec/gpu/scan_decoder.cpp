@@ -76,6 +76,11 @@ void ScanDecoder::prepare(std::size_t mcus, int blocks_per_mcu, cuda::Stream str
   mailboxes_.next(cuda::mailbox_cells(task) + reconstruct_cells, stream);
 }
 
+void ScanDecoder::begin_frame() {
+  if (frames_to_keep_that_ == 0) least_caution_ = 0;
+  frames_to_keep_that_ = std::max(frames_to_keep_that_ - 1, 0);
+}
+
 void ScanDecoder::start(const syntax::Frame& frame, const syntax::Scan& scan,
                         std::span<const cuda::SamplePlane> planes, cuda::Stream stream) {
   *report_ = {};
@@ -127,9 +132,6 @@ cuda::ScanTask ScanDecoder::plan(const syntax::Scan& scan, cuda::Stream stream) 
 // about as long as an MCU keeps both their number and their work in proportion.
 void ScanDecoder::choose_pieces(const syntax::Scan& scan, cuda::ScanTask& task) {
   const auto& lengths = cuda::tuning::piece_bits;
-  if (frames_to_keep_that_ == 0) least_caution_ = 0;
-  frames_to_keep_that_ = std::max(frames_to_keep_that_ - 1, 0);
-
   const std::size_t mcu_bits = 8 * scan.data.size() / scan.mcus.area();
   const std::size_t fitting =
       std::lower_bound(lengths.begin(), lengths.end() - 2, mcu_bits) - lengths.begin();
@@ -157,7 +159,7 @@ bool ScanDecoder::needs_another_try() {
   if (const std::size_t longest = cuda::tuning::piece_bits.size() - 1;
       report.lost_track != 0 && caution_ <= longest) {
     least_caution_ = caution_ == longest ? longest + 1 : std::min(caution_ + 2, longest);
-    frames_to_keep_that_ = least_caution_ < longest ? 64 : 1;
+    frames_to_keep_that_ = least_caution_ < longest ? 64 : 0;
     return true;
   }
   if (report.interval_ends_early != 0) {
@@ -166,11 +168,11 @@ bool ScanDecoder::needs_another_try() {
   if (report.scan_ends_early != 0) {
     fail(ErrorKind::truncated, "the JPEG is cut short: its scan ends before its picture does");
   }
-  if (report.interval_overruns != 0) {
-    fail(ErrorKind::corrupt, "the JPEG is damaged: its scan holds more blocks than its picture");
-  }
   if (report.bad_code != 0 || report.lost_track != 0) {
     fail(ErrorKind::corrupt, "the JPEG is damaged: its scan holds an impossible Huffman code");
+  }
+  if (report.interval_overruns != 0) {
+    fail(ErrorKind::corrupt, "the JPEG is damaged: a restart interval goes on past its last block");
   }
   return false;
 }

@@ -15,6 +15,9 @@ class ScanDecoder {
   /// Allocates for a scan of this many MCUs and blocks, and of any ordinary size.
   void prepare(std::size_t mcus, int blocks_per_mcu, cuda::Stream stream);
 
+  /// Caution wears off only here, so the tries at one frame always come to an end.
+  void begin_frame();
+
   /// Queues the work. `planes` is by the frame's components, and leaves out unwanted last ones.
   void start(const syntax::Frame& frame, const syntax::Scan& scan,
              std::span<const cuda::SamplePlane> planes, cuda::Stream stream);

@@ -2,6 +2,7 @@
 
 #include "codec/cpu/read_coefficients.hpp"
 #include "codec/salvage/intervals.hpp"
+#include "codec/syntax/markers.hpp"
 #include "cuda/decode/scan.hpp"
 #include "cuda/thread/bit_reader.hpp"
 
@@ -28,17 +29,18 @@ class IntervalDecoder {
     const std::size_t expected = mcus * per_mcu;
     const Parse parse = decode_all(interval.stuffed, expected);
 
-    if (parse.blocks >= expected) {
-      const bool overran = interval.ending != Interval::Ending::end_of_data &&
-                           cuda::overruns(parse.blocks, expected, per_mcu, parse.slack_bits);
+    if (blocks_.size() == expected) {
+      const bool overran = interval.ending == Interval::Ending::restart &&
+                           cuda::overruns(words_.data(), parse.last_block_end, parse.data_end);
       return std::span(blocks_).first(overran ? 0 : expected);
     }
     // A decoder that was thrown off falls back into step, and then ends neatly but too soon.
-    const bool ends_cleanly = parse.blocks % per_mcu == 0 && parse.slack_bits < 8;
+    const bool ends_neatly =
+        blocks_.size() % per_mcu == 0 && parse.data_end - parse.last_block_end < 8;
     const bool was_cut = interval.ending == Interval::Ending::end_of_data ||
-                         (interval.ending == Interval::Ending::end_of_scan && !ends_cleanly);
+                         (interval.ending == Interval::Ending::end_of_scan && !ends_neatly);
     return std::span(blocks_).first(
-        was_cut && !parse.met_bad_code ? parse.blocks / per_mcu * per_mcu : 0);
+        was_cut && !parse.met_bad_code ? blocks_.size() / per_mcu * per_mcu : 0);
   }
 
  private:
@@ -56,26 +58,27 @@ class IntervalDecoder {
   };
 
   struct Parse {
-    std::size_t blocks = 0;   // Up to the end of the data or the first bad code.
-    uint32_t slack_bits = 0;  // After the last of them.
+    uint32_t data_end;  // In bits.
+    uint32_t last_block_end = 0;
     bool met_bad_code = false;
   };
 
+  // Fills blocks_, up to the end of the data or the first bad code.
   Parse decode_all(syntax::Bytes stuffed, std::size_t wanted) {
-    const uint32_t end = unstuff(stuffed);
+    Parse parse{unstuff(stuffed)};
     cuda::BitReader reader(words_.data(), 0);
     std::array<std::int16_t, 4> predictions{};
-    blocks_.clear();
-    for (Parse parse;; ++parse.blocks) {
-      parse.slack_bits = end - reader.position();
-      const int member = members_by_block_[parse.blocks % members_by_block_.size()];
+    for (blocks_.clear(); blocks_.size() < wanted; parse.last_block_end = reader.position()) {
+      const int member = members_by_block_[blocks_.size() % members_by_block_.size()];
       Block block{};
       const bool valid = decode_block(reader, member, block);
-      if (reader.position() > end) return parse;
-      if (!valid) return {parse.blocks, parse.slack_bits, true};
+      if (reader.position() > parse.data_end) break;
+      parse.met_bad_code = !valid;
+      if (!valid) break;
       block[0] = predictions[member] = static_cast<std::int16_t>(predictions[member] + block[0]);
-      if (blocks_.size() < wanted) blocks_.push_back(block);
+      blocks_.push_back(block);
     }
+    return parse;
   }
 
   bool decode_block(cuda::BitReader& reader, int member, Block& block) const {
@@ -183,12 +186,29 @@ class Salvager {
   std::vector<int> missing_;  // Blocks, for each of the frame's MCUs.
 };
 
+// Without a last header that is cut short or of an impossible length.
+syntax::Bytes whole_segments(syntax::Bytes jpeg) {
+  syntax::SegmentReader reader(jpeg);
+  std::size_t size = 0;
+  try {
+    for (std::uint8_t code = 0; code != syntax::marker::eoi;
+         size = jpeg.size() - reader.rest().size()) {
+      code = reader.next().marker();
+      if (code == syntax::marker::sos) reader.skip_scan();
+    }
+  } catch (const Error&) {
+    // That is the one to leave out.
+  }
+  return jpeg.first(size);
+}
+
 }  // namespace
 
 Salvage salvage(syntax::Bytes jpeg, const syntax::ParsedJpeg& parsed) {
   // Each scan of a progressive JPEG covers the whole picture, so its damage has no one place.
   if (parsed.coding != Coding::sequential) {
-    return {cpu::read_coefficients(jpeg, parsed.frame, cpu::OnDamage::keep_going), {}};
+    return {cpu::read_coefficients(whole_segments(jpeg), parsed.frame, cpu::OnDamage::keep_going),
+            {}};
   }
   Salvager salvager(parsed.frame);
   for (const Scan& scan : parsed.scans) salvager.read(scan);

@@ -12,18 +12,21 @@ inline constexpr std::uint8_t sof2 = 0xC2;
 inline constexpr std::uint8_t dht = 0xC4;
 inline constexpr std::uint8_t sof9 = 0xC9;
 inline constexpr std::uint8_t sof10 = 0xCA;
+inline constexpr std::uint8_t dac = 0xCC;
 inline constexpr std::uint8_t rst0 = 0xD0;
 inline constexpr std::uint8_t rst7 = 0xD7;
 inline constexpr std::uint8_t soi = 0xD8;
 inline constexpr std::uint8_t eoi = 0xD9;
 inline constexpr std::uint8_t sos = 0xDA;
 inline constexpr std::uint8_t dqt = 0xDB;
+inline constexpr std::uint8_t dnl = 0xDC;
 inline constexpr std::uint8_t dri = 0xDD;
 inline constexpr std::uint8_t app0 = 0xE0;
 inline constexpr std::uint8_t app8 = 0xE8;
 inline constexpr std::uint8_t app14 = 0xEE;
 inline constexpr std::uint8_t com = 0xFE;
 
+constexpr bool holds_metadata(int code) { return (code & 0xF0) == app0 || code == com; }
 constexpr bool is_restart(int code) { return code >= rst0 && code <= rst7; }
 
 }  // namespace gpujpeg::syntax::marker

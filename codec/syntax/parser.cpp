@@ -110,12 +110,16 @@ class Parser {
         corrupt("has a second SOI marker within its headers");
       case marker::eoi:
         fail(ErrorKind::truncated, "the JPEG ends before it has a scan for each component");
+      case marker::tem:
+      case marker::dac:
+      case marker::dnl:
+        return;
       default:
-        hints_.read(segment);
-        if (const char* process = other_process(segment.marker())) {
-          if (parsed_.scans.size() > 0) corrupt("has two frame headers");
-          unsupported(process);
-        }
+        if (marker::holds_metadata(segment.marker())) return hints_.read(segment);
+        if (marker::is_restart(segment.marker())) return;
+        const char* process = other_process(segment.marker());
+        if (process != nullptr && parsed_.scans.size() == 0) unsupported(process);
+        corrupt("has the stray marker FF", std::hex, std::uppercase, int{segment.marker()});
     }
   }
 

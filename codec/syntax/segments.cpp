@@ -67,8 +67,8 @@ Segment SegmentReader::next() {
   const std::uint8_t code = next_marker();
   if (stands_alone(code)) return {code, {}};
   const int length = Segment(code, take(2)).word();
-  if (length < 2) fail_on_length(code);
-  return {code, take(length - 2)};
+  if (length < 2 && !marker::holds_metadata(code)) fail_on_length(code);
+  return {code, take(std::max(length - 2, 0))};
 }
 
 Bytes SegmentReader::skip_scan() {

@@ -17,20 +17,26 @@ class BlockLister {
 
   GPUJPEG_DEVICE void step(bool ended_block, uint32_t position) {
     ended_ += ended_block ? 1 : 0;
-    last_end_ = ended_block ? position : last_end_;
+    last_block_end_ = ended_block && ended_ == expected_ ? position : last_block_end_;
     store_if(ended_block && ended_ < expected_, task_.block_starts + (first_ + ended_), position);
   }
 
   GPUJPEG_DEVICE void interval_end(uint32_t position, bool ends_scan) {
     DecodeReport& report = *task_.report;
     if (ended_ < expected_) (ends_scan ? report.scan_ends_early : report.interval_ends_early) = 1;
-    if (overruns(ended_, expected_, task_.blocks_per_mcu, position - last_end_) &&
-        (!ends_scan || task_.extent->ends_at_marker)) {
-      report.interval_overruns = 1;
-    }
+    check_overrun();
     enter(first_ + expected_);
-    ended_ = 0;
+    ended_ = last_block_end_ = 0;
     if (expected_ > 0) task_.block_starts[first_] = position;
+  }
+
+  /// Anything may follow the scan's last block, such as rows that the frame header leaves out.
+  GPUJPEG_DEVICE void check_overrun() const {
+    if (last_block_end_ == 0 || first_ + expected_ == task_.block_count) return;
+    if (overruns(task_.words, last_block_end_,
+                 task_.interval_ends[first_ / task_.interval_blocks])) {
+      task_.report->interval_overruns = 1;
+    }
   }
 
  private:
@@ -40,10 +46,10 @@ class BlockLister {
   }
 
   const ScanTask& task_;
-  uint32_t first_;  // These three are of the current interval's blocks.
+  uint32_t first_;  // These are of the current interval's blocks.
   uint32_t expected_;
   uint32_t ended_;
-  uint32_t last_end_ = 0;
+  uint32_t last_block_end_ = 0;  // 0 unless this walk has passed it.
 };
 
 struct Index {
@@ -86,6 +92,7 @@ struct Index {
     if (piece == 0) task.block_starts[0] = 0;
     BlockLister lister(task, first_interval(task, piece), before.blocks());
     walk(task, tables, piece, state, lister);
+    lister.check_overrun();
   }
 };
 

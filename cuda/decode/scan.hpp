@@ -18,23 +18,13 @@ struct DecodeReport {
   uint32_t lost_track;  ///< No fault of the data: decode it again in longer pieces.
   uint32_t interval_ends_early;
   uint32_t scan_ends_early;
-  uint32_t interval_overruns;
   uint32_t bad_code;
+  uint32_t interval_overruns;
 };
-
-/// Whether an interval holds more than its blocks in a way that means damage. A decoder that was
-/// thrown off falls back into step, and so ends with whole MCUs in the last byte. A camera's spare
-/// bytes hardly ever do, and one byte's padding holds too few blocks.
-constexpr bool overruns(std::size_t blocks, std::size_t expected, uint32_t blocks_per_mcu,
-                        uint32_t slack_bits) {
-  return blocks >= expected + 3 && slack_bits < 8 &&
-         static_cast<uint32_t>(blocks) % blocks_per_mcu == 0;
-}
 
 /// What unstuffing found.
 struct ScanExtent {
   uint32_t bits;
-  bool ends_at_marker;
 };
 
 /// How many blocks have ended since a restart interval began, or since some later point.

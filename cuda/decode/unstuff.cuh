@@ -73,12 +73,11 @@ struct Run {
   Chunk bytes;
   uint32_t data;
   uint32_t restarts = 0;  ///< The second byte of each restart marker.
-  bool ends_data;
-  bool meets_other_marker = false;
+  bool ends_scan;
 
   /// `offset` is where the bytes at `from` are in a scan of `size`.
   GPUJPEG_DEVICE Run(const uint8_t* from, int64_t offset, int64_t size)
-      : source(from), bytes(Chunk::load(from)), ends_data(size - offset < int{sizeof bytes}) {
+      : source(from), bytes(Chunk::load(from)), ends_scan(size - offset < int{sizeof bytes}) {
     uint32_t ff = 0;
     uint32_t zero = from[sizeof bytes] == 0 ? 1 << sizeof bytes : 0;
 #pragma unroll
@@ -98,17 +97,15 @@ struct Run {
       const int index = trailing_zeros(markers);
       if ((from[index] & 0xF8) != 0xD0) {
         data &= low_mask(index);
-        meets_other_marker = true;
+        ends_scan = true;
         break;
       }
       restarts |= 1 << index;
     }
   }
 
-  GPUJPEG_DEVICE bool ends_scan() const { return ends_data || meets_other_marker; }
-
   GPUJPEG_DEVICE Contents contents() const {
-    Contents counted{static_cast<uint32_t>(count_ones(data)), 0, ends_scan()};
+    Contents counted{static_cast<uint32_t>(count_ones(data)), 0, ends_scan};
     counted.restarts = count_ones(restarts);
     return counted;
   }
@@ -178,28 +175,26 @@ struct Unstuff {
   // The scan ends after its last interval, unless something else ends it first.
   GPUJPEG_DEVICE static void note_interval_ends(const ScanTask& task, const Run& run,
                                                 const Contents& before) {
-    if (run.restarts == 0 && !run.ends_scan()) return;
+    if (run.restarts == 0 && !run.ends_scan) return;
     const uint32_t last = task.interval_count() - 1;
     uint32_t interval = before.restarts;
     for (uint32_t left = run.restarts; left != 0 && interval <= last;
          left &= left - 1, ++interval) {
       const int index = trailing_zeros(left);
       const uint32_t bit = 8 * (before.data_bytes + data_before(run, index));
-      if (interval == last) return end_scan(task, interval, {bit, true});
+      if (interval == last) return end_scan(task, interval, bit);
       task.interval_ends[interval] = bit;
       if (run.source[index] % 8U != interval % 8) task.report->marker_out_of_order = 1;
     }
-    if (!run.ends_scan() || interval > last) return;
-    end_scan(task, interval,
-             {8 * (before.data_bytes + count_ones(run.data)), run.meets_other_marker});
+    if (!run.ends_scan || interval > last) return;
+    end_scan(task, interval, 8 * (before.data_bytes + count_ones(run.data)));
     if (interval < last) task.report->scan_ends_early = 1;
   }
 
-  GPUJPEG_DEVICE static void end_scan(const ScanTask& task, uint32_t interval,
-                                      const ScanExtent& extent) {
-    task.interval_ends[interval] = extent.bits;
+  GPUJPEG_DEVICE static void end_scan(const ScanTask& task, uint32_t interval, uint32_t bit) {
+    task.interval_ends[interval] = bit;
     task.interval_ends[interval + 1] = UINT32_MAX;
-    *task.extent = extent;
+    task.extent->bits = bit;
   }
 
   GPUJPEG_DEVICE static uint32_t data_before(const Run& run, int index) {

@@ -11,6 +11,15 @@ GPUJPEG_DEVICE uint32_t bits_at(const uint32_t* words, uint32_t position) {
   return funnel_left(swap_bytes(at[0]), swap_bytes(at[1]), position);
 }
 
+/// Whether the data goes on after a restart interval's last block, as when a flipped bit has thrown
+/// the count off. A camera's spare bytes do not count: they come after proper padding.
+GPUJPEG_DEVICE bool overruns(const uint32_t* words, uint32_t last_block_end,
+                             uint32_t interval_end) {
+  const int padding_bits = -last_block_end % 8;
+  const uint32_t padding = funnel_left(0, bits_at(words, last_block_end), padding_bits);
+  return interval_end - last_block_end >= 8 && padding != 0 && padding != low_mask(padding_bits);
+}
+
 /// It keeps four words ahead, so that a symbol's successor is one shift away from its look-up.
 class BitReader {
  public:

@@ -93,12 +93,12 @@ TEST_P(Conceal, KeepsItsPlaceThroughDamagedMarkers) {
   }
 }
 
-TEST_P(Conceal, NoticesAnIntervalWithTooManyBlocks) {
-  Bytes jpeg = reference_encode(painted(PixelFormat::i420, width, height + 16, Pattern::scene), {});
-  jpeg[find_marker(jpeg, 0xC0) + 6] = height;
-  Picture picture(PixelFormat::i420, width, height);
-  EXPECT_TRUE(failed_with(decode(jpeg, picture), ErrorKind::corrupt, "more blocks"));
-  EXPECT_EQ(concealed_mcus(jpeg).size(), 80U);
+TEST_P(Conceal, NoticesAnIntervalThatRunsOn) {
+  Bytes jpeg = reference_encode(source_, {.restart_interval = 11});
+  jpeg[find_marker(jpeg, 0xDD) + 5] = 10;
+  jpeg[find_marker(jpeg, 0xC0) + 6] = height - 16;
+  Picture picture(PixelFormat::i420, width, height - 16);
+  EXPECT_TRUE(failed_with(decode(jpeg, picture), ErrorKind::corrupt, "past its last block"));
 }
 
 TEST_P(Conceal, AFlippedBitCostsAtMostItsNeighbourhood) {
@@ -149,6 +149,10 @@ TEST_P(Conceal, ShowsTheScansThatAProgressiveJpegStillHas) {
   EXPECT_TRUE(failed_with(decode(jpeg, picture), ErrorKind::truncated, "cut short"));
   ASSERT_TRUE(succeeded(decoder_->conceal(jpeg, picture.image(), nullptr)));
   for (int y = 0; y < height; ++y) ASSERT_NEAR(picture.at(0, 5, y), source_.at(0, 5, y), 40);
+
+  const Bytes sos{0xFF, 0xDA};
+  jpeg.erase(std::find_end(jpeg.begin(), jpeg.end(), sos.begin(), sos.end()) + 7, jpeg.end());
+  EXPECT_TRUE(succeeded(decoder_->conceal(jpeg, picture.image(), nullptr))) << "cut in a header";
 }
 
 INSTANTIATE_FOR_BACKENDS(Conceal);

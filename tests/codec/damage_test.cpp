@@ -90,6 +90,26 @@ TEST_P(Damage, ALostScanIsTruncated) {
   }
 }
 
+TEST_P(Damage, ACutArithmeticScanIsTruncated) {
+  Bytes jpeg =
+      reference_encode(painted(PixelFormat::rgb, 96, 64, Pattern::scene), {.arithmetic = true});
+  jpeg.resize(jpeg.size() / 2);
+  EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::truncated, "cut short"));
+}
+
+TEST_P(Damage, EndlessScansAreOverTheLimit) {
+  Bytes jpeg =
+      reference_encode(painted(PixelFormat::rgb, 16, 16, Pattern::scene), {.progressive = true});
+  // At full precision, libjpeg takes the first scan again and again without a word.
+  jpeg[scan_offset(jpeg) - 1] = 0;
+  const std::size_t start = find_marker(jpeg, 0xDA);
+  const Bytes rest(jpeg.begin() + start, jpeg.end());
+  const Bytes scan(rest.begin(), rest.begin() + find_marker(rest, 0xC4));
+  for (int copy = 0; copy < 256; ++copy)
+    jpeg.insert(jpeg.begin() + start, scan.begin(), scan.end());
+  EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::over_limit, "256 scans"));
+}
+
 TEST_P(Damage, RandomMutationsAreContained) {
   int refused = 0;
   for (int seed = 0; seed < rounds(200) && !HasFailure(); ++seed) {

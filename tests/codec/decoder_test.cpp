@@ -212,9 +212,30 @@ TEST_P(Decode, ToleratesWhatCamerasAddAndLeaveOut) {
   expect_same_picture("spare bytes", [&](Bytes& jpeg) {
     insert(jpeg, find_marker(jpeg, 0xD2), {1, 2, 3, 4, 5});
   });
+  expect_same_picture("an empty APPn", [&](Bytes& jpeg) { insert(jpeg, 2, {0xFF, 0xE5, 0, 0}); });
+  expect_same_picture("an older frame's tail", [&](Bytes& jpeg) {
+    insert(jpeg, jpeg.size() - 2, Bytes(clean.end() - 60, clean.end() - 2));
+  });
+  for (int seed = 0; seed < rounds(60); ++seed) {
+    Random random = seeded(seed);
+    expect_same_picture("any spare bytes", [&](Bytes& jpeg) {
+      for (const std::uint8_t code : {0xD0, 0xD1, 0xD2, 0xD3, 0xD4, 0xD5, 0xD6, 0xD9}) {
+        Bytes spare(random.between(1, seed % 2 == 0 ? 9 : 300));
+        for (std::uint8_t& byte : spare) byte = seed % 2 == 0 ? random.between(0, 254) : 0;
+        insert(jpeg, find_marker(jpeg, code), spare);
+      }
+    });
+  }
   expect_same_picture("no DHT", [](Bytes& jpeg) {
     jpeg.erase(jpeg.begin() + find_marker(jpeg, 0xC4), jpeg.begin() + find_marker(jpeg, 0xDD));
   });
+}
+
+TEST_P(Decode, IgnoresRowsThatTheFrameHeaderLeavesOut) {
+  Bytes jpeg = reference_encode(painted(PixelFormat::rgb, 80, 48, Pattern::scene),
+                                {.factors = factors_of(Sampling::yuv422)});
+  jpeg[find_marker(jpeg, 0xC0) + 6] = 40;
+  expect_rgb(jpeg);
 }
 
 TEST_P(Decode, RefusesAPictureOfAnotherSize) {

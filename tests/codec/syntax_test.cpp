@@ -42,6 +42,7 @@ TEST(Probe, NamesTheKindsThatItDoesNotDecode) {
 TEST(Probe, NamesWhatIsWrongWithAHeader) {
   constexpr auto corrupt = ErrorKind::corrupt;
   EXPECT_TRUE(failed_with(probe_with(0xD8, 0, {0x89, 'P'}), corrupt, "not a JPEG"));
+  EXPECT_TRUE(failed_with(probe_with(0xE0, 1, {0x42}), corrupt, "stray marker FF42"));
   EXPECT_TRUE(failed_with(probe_with(0xC0, 7, {0, 0}), corrupt, "empty frame"));
   EXPECT_TRUE(failed_with(probe_with(0xC0, 11, {0x02}), corrupt, "sampling factors 0x2"));
   EXPECT_TRUE(failed_with(probe_with(0xC0, 11, {0x44}), corrupt, "more than 10 blocks"));

@@ -75,10 +75,10 @@ TEST_P(Work, EachCodecHoldsAtMostThreeFrames) {
 }
 
 // Every block is 64 symbols of 16 bits, so each guess keeps its own phase and none ever merge.
-TEST_P(Work, AStreamThatNeverSynchronisesIsWalkedSerially) {
-  Bytes jpeg = reference_encode(Picture(PixelFormat::gray8, 512, 256),
-                                {.quality = 100, .factors = {{1, 1}}});
-  const Bytes header(jpeg.begin() + find_marker(jpeg, 0xDA), jpeg.begin() + scan_offset(jpeg));
+Bytes never_synchronizing(int width, int height, int scans) {
+  constexpr std::size_t bytes_per_sample = 2;
+  Bytes jpeg = reference_encode(Picture(PixelFormat::y444, width, height),
+                                {.quality = 100, .factors = std::vector<Factors>(scans, {1, 1})});
   jpeg.resize(find_marker(jpeg, 0xC4));
   for (const std::uint8_t table : {0x00, 0x10}) {
     Bytes segment{0xFF, 0xC4, 0, 20, table};
@@ -87,9 +87,25 @@ TEST_P(Work, AStreamThatNeverSynchronisesIsWalkedSerially) {
     segment.back() = 1;
     jpeg.insert(jpeg.end(), segment.begin(), segment.end());
   }
-  jpeg.insert(jpeg.end(), header.begin(), header.end());
-  jpeg.resize(jpeg.size() + 64 * 32 * 128);
-  EXPECT_EQ(count_decoding(jpeg).launches, 4 * 4);
+  for (std::uint8_t component = 1; component <= scans; ++component) {
+    jpeg.insert(jpeg.end(), {0xFF, 0xDA, 0, 8, 1, component, 0, 0, 63, 0});
+    jpeg.resize(jpeg.size() + bytes_per_sample * width * height);
+  }
+  return jpeg;
+}
+
+TEST_P(Work, AStreamThatNeverSynchronisesIsWalkedSerially) {
+  EXPECT_EQ(count_decoding(never_synchronizing(512, 256, 1)).launches, 4 * 4);
+}
+
+TEST_P(Work, ScansThatNeedDifferentCautionStillFinish) {
+  const Bytes whole = never_synchronizing(512, 64, 3);
+  const long launches = count_decoding(whole).launches;
+  Bytes cut = whole;
+  cut.erase(cut.end() - 2 * 65536, cut.end() - 65536 - 20);  // Most of the second scan.
+  Picture picture(PixelFormat::y444, 512, 64);
+  EXPECT_TRUE(failed_with(decode(cut, picture), ErrorKind::truncated, "cut short"));
+  EXPECT_LE(count_decoding(whole).launches, launches);
 }
 
 INSTANTIATE_FOR_BACKENDS(Work);

@@ -60,7 +60,8 @@ class Decoder {
   /// For a JPEG that decode() found corrupt or truncated, though probe() accepts it. Decodes the
   /// restart intervals that are whole, and of one that is merely cut short, the MCUs before the
   /// cut. The rest is taken from `previous`, or is grey if that is null. `previous` must be
-  /// complete, and like `image` in size and format. This reads the scan on the CPU, and waits.
+  /// complete, and like `image` in size and format. Progressive and arithmetic-coded JPEG instead
+  /// shows whatever its scans still give. This reads the scans on the CPU, and waits.
   Status conceal(std::span<const std::uint8_t> jpeg, const Image& image, const Image* previous,
                  CudaStream stream = nullptr);
 
