@@ -73,7 +73,7 @@ GPUJPEG_DEVICE Bytes<count> fetch(const Source& source, int x, int y) {
 
 struct Convert {
   static constexpr int max_threads = tuning::convert_threads;
-  static constexpr int min_tiles_per_sm = 8;
+  static constexpr int min_tiles_per_sm = 768 / max_threads;
   using Params = ConvertTask;
   struct Shared {};
 

@@ -14,7 +14,7 @@ namespace gpujpeg::cuda::decode {
 
 struct Survey {
   static constexpr int max_threads = tuning::survey_threads;
-  static constexpr int min_tiles_per_sm = 1280 / max_threads;
+  static constexpr int min_tiles_per_sm = 1024 / max_threads;
   using Params = ScanTask;
 
   struct Walker {
