@@ -34,13 +34,6 @@ cuda::EncodeTask describe(const detail::EncodeJob& job, const syntax::Scan& scan
   return task;
 }
 
-// Reading pinned pixels over the bus overlaps the upload with the work. It pays only if each is
-// read once, in wide loads.
-bool reads_in_place(const detail::EncodeJob& job) {
-  return job.scans.size() == 1 && !job.optimize_huffman && surface_of(job.image).aligned &&
-         is_pinned(job.image);
-}
-
 // An ordinary frame is one launch, made by submit(). Further scans and fitted tables each need an
 // earlier launch's result, so collect() makes theirs.
 class CudaEncoder final : public detail::EncoderBackend {
@@ -73,7 +66,7 @@ class CudaEncoder final : public detail::EncoderBackend {
     size_ = 0;
     queue_.use(stream);
     queue_.start([&](cuda::Stream chosen) {
-      const Image source = reads_in_place(job) ? job.image : staging_.on_device(job.image);
+      const Image source = staging_.on_device(job.image);
       copy_pixels(source, job.image, chosen);
       source_ = surface_of(source);
       start_scan(job, job.scans[0], chosen);

@@ -110,7 +110,7 @@ struct alignas(16) SymbolTable {
 
   /// A table for skipping, whose entries take in as many further symbols from `ac` as they can
   /// see. It must not be used within `run_reach` coefficients of a block's end.
-  static constexpr int run_reach = 16;
+  static constexpr int run_reach = 8;
   constexpr SymbolTable with_runs_of(const SymbolTable& ac) const {
     SymbolTable runs = *this;
     for (uint32_t prefix = 0; prefix < short_entries; ++prefix) {
