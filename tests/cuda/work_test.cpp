@@ -75,7 +75,7 @@ TEST_P(Work, EachCodecHoldsAtMostThreeFrames) {
 }
 
 // Every block is 64 symbols of 16 bits, so each guess keeps its own phase and none ever merge.
-Bytes never_synchronizing(int width, int height, int scans) {
+Bytes never_synchronizing(int width, int height, std::uint8_t scans) {
   constexpr std::size_t bytes_per_sample = 2;
   Bytes jpeg = reference_encode(Picture(PixelFormat::y444, width, height),
                                 {.quality = 100, .factors = std::vector<Factors>(scans, {1, 1})});
