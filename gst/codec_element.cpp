@@ -143,6 +143,21 @@ bool CodecElement::answer_context_query(GstQuery* query) const {
   return placement && placement->cuda && placement->cuda->answer(element_, query);
 }
 
+bool CodecElement::answer_sink_query(GstQuery* query) {
+  if (is_serialized(query)) queue_->drain();
+  return answer_context_query(query);
+}
+
+void CodecElement::make_way_for(GstEvent* event) {
+  if (is_serialized(event)) queue_->make_way_for(event);
+}
+
+GstFlowReturn CodecElement::withdraw(std::size_t slot) {
+  const GstFlowReturn earlier = queue_->finish();
+  abandon(slot);
+  return earlier;
+}
+
 void CodecElement::begin_run() {
   const std::lock_guard lock(mutex_);
   depth_ = max_in_flight_;

@@ -3,11 +3,11 @@
 
 #include <gst/gst.h>
 
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <utility>
 
+#include "frame_queue.hpp"
 #include "handles.hpp"
 #include "messages.hpp"
 #include "placement.hpp"
@@ -16,7 +16,7 @@
 
 namespace gpujpeg::plugin {
 
-class CodecElement {
+class CodecElement : protected FrameQueue::Stages {
  public:
   /// Between these two the element has a placement.
   gboolean open();
@@ -32,8 +32,9 @@ class CodecElement {
     first_own_property
   };
 
-  CodecElement(GstElement* element, Direction direction) noexcept
-      : element_(element), direction_(direction) {}
+  CodecElement(GstElement* element, GRecMutex& stream_lock, Direction direction) noexcept
+      : element_(element), stream_lock_(stream_lock), direction_(direction) {}
+  ~CodecElement() = default;
 
   static void install_properties(GObjectClass* klass);
   void set_property(guint id, const GValue* value, GParamSpec* spec);
@@ -50,22 +51,45 @@ class CodecElement {
   /// Shares the CUDA context with a neighbour. False for any other query.
   bool answer_context_query(GstQuery* query) const;
 
-  /// Begins a run, with a codec in a slot for each frame in flight. Empty, with an error posted, if
-  /// they cannot be made.
-  template <typename Codec, typename Slot>
-  std::deque<Slot> start_run() {
+  /// Answers like that too, but lets the frames in flight go before a serialised query.
+  bool answer_sink_query(GstQuery* query);
+
+  /// Lets them go before a serialised event.
+  void make_way_for(GstEvent* event);
+
+  /// Begins a run: makes its State from `args`, and puts a codec in the State's `slots` for each
+  /// frame in flight. False, with an error posted, if they cannot be made.
+  template <typename Codec, typename State, typename... Args>
+  gboolean start_run(std::unique_ptr<State>& state, Args&&... args) {
     begin_run();
-    std::deque<Slot> slots;
-    while (slots.size() < depth_) {
+    auto fresh = std::make_unique<State>(std::forward<Args>(args)...);
+    while (fresh->slots.size() < depth_) {
       Result<Codec> codec = Codec::create(placement().device);
       if (!codec) {
         post_error(element_, "Could not start", codec.error());
-        return {};
+        return FALSE;
       }
-      slots.emplace_back(*std::move(codec));
+      fresh->slots.emplace_back(*std::move(codec));
     }
-    return slots;
+    queue_ =
+        std::make_unique<FrameQueue>(element_, stream_lock_, static_cast<Stages&>(*this), depth_);
+    state = std::move(fresh);
+    return TRUE;
   }
+
+  template <typename State>
+  gboolean stop_run(std::unique_ptr<State>& state) {
+    if (queue_) queue_->drain();
+    queue_.reset();
+    state.reset();
+    return TRUE;
+  }
+
+  /// During a run.
+  FrameQueue& queue() { return *queue_; }
+
+  /// For a frame that will not be submitted: delivers those before it, and abandons it.
+  GstFlowReturn withdraw(std::size_t slot);
 
   /// How many frames of this run may be inside the element while upstream makes the next.
   guint frames_held() const { return depth_ > 1 ? depth_ : 0; }
@@ -86,7 +110,9 @@ class CodecElement {
   void begin_run();
 
   GstElement* element_;
+  GRecMutex& stream_lock_;
   Direction direction_;
+  std::unique_ptr<FrameQueue> queue_;
   guint depth_ = 1;           // `max-in-flight` as this run found it.
   mutable std::mutex mutex_;  // Guards what follows. Never held while calling another element.
   PlacementSettings settings_;

@@ -16,7 +16,6 @@
 #include "decoder_slot.hpp"
 #include "element_type.hpp"
 #include "elements.hpp"
-#include "frame_queue.hpp"
 #include "framing.hpp"
 #include "messages.hpp"
 #include "pools.hpp"
@@ -25,12 +24,12 @@
 namespace gpujpeg::plugin {
 namespace {
 
-class DecoderElement final : public CodecElement, FrameQueue::Stages {
+class DecoderElement final : public CodecElement {
  public:
   using Type = ElementType<DecoderElement, GstVideoDecoder, GstVideoDecoderClass>;
 
   explicit DecoderElement(GstVideoDecoder* base) noexcept
-      : CodecElement(GST_ELEMENT_CAST(base), Direction::decode), base_(base) {
+      : CodecElement(GST_ELEMENT_CAST(base), base->stream_lock, Direction::decode), base_(base) {
     // The picture's size is in its headers, so the caps need only name JPEG.
     gst_video_decoder_set_use_default_pad_acceptcaps(base, TRUE);
     GST_PAD_SET_ACCEPT_TEMPLATE(base->sinkpad);
@@ -86,14 +85,9 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
 
   /// From start() to stop(), under the stream lock.
   struct State {
-    State(DecoderElement& owner, std::deque<DecoderSlot> codecs)
-        : slots(std::move(codecs)),
-          queue(owner.element(), owner.base_->stream_lock, owner, slots.size()),
-          framing(owner.base_),
-          damage(owner.base_) {}
+    explicit State(GstVideoDecoder* base) : framing(base), damage(base) {}
 
     std::deque<DecoderSlot> slots;
-    FrameQueue queue;
     Framing framing;
     DamageReporter damage;
     Owned<GstVideoCodecState> input{};      ///< Null if upstream sends no caps.
@@ -108,37 +102,30 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
 
   gboolean start() {
     gst_video_decoder_set_packetized(base_, FALSE);
-    std::deque<DecoderSlot> slots = start_run<PictureDecoder, DecoderSlot>();
-    if (slots.empty()) return FALSE;
-    state_ = std::make_unique<State>(*this, std::move(slots));
-    return TRUE;
+    return start_run<PictureDecoder>(state_, base_);
   }
 
-  gboolean stop() {
-    if (state_) state_->queue.drain();
-    state_.reset();
-    return TRUE;
-  }
+  gboolean stop() { return stop_run(state_); }
 
   gboolean sink_event(GstEvent* event) {
-    if (is_serialized(event)) state_->queue.make_way_for(event);
+    make_way_for(event);
     if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
       const GstSegment* segment = nullptr;
       gst_event_parse_segment(event, &segment);
       const StreamLock lock(base_->stream_lock);
       state_->framing.follow_segment(*segment);
-      state_->queue.drain();  // That may have ended a frame.
+      queue().drain();  // That may have ended a frame.
     }
     return Type::parent()->sink_event(base_, event);
   }
 
   gboolean sink_query(GstQuery* query) {
-    if (is_serialized(query)) state_->queue.drain();
+    if (answer_sink_query(query)) return TRUE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) {
       const StreamLock lock(base_->stream_lock);
       state_->previous.reset();
     }
-    return answer_context_query(query) || Type::parent()->sink_query(base_, query);
+    return Type::parent()->sink_query(base_, query);
   }
 
   gboolean src_query(GstQuery* query) {
@@ -176,7 +163,7 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
 
   gboolean set_format(GstVideoCodecState* input) {
     state_->framing.follow_caps(input->caps);
-    state_->queue.drain();  // That may have ended a frame.
+    queue().drain();  // That may have ended a frame.
     state_->steady = false;
     state_->input.reset(gst_video_codec_state_ref(input));
     state_->output.reset();
@@ -210,11 +197,11 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
   // Also called by the base class when downstream changes its mind.
   gboolean negotiate() {
     if (!state_) return FALSE;
-    state_->queue.drain();
+    queue().drain();
     state_->output.reset();
     state_->previous.reset();  // A pool cannot be set up again while a buffer is out.
     // Frames in flight keep the caps that they were decoded for. The next one negotiates again.
-    if (state_->queue.is_delivering()) return Type::parent()->negotiate(base_);
+    if (queue().is_delivering()) return Type::parent()->negotiate(base_);
     const std::optional<PictureShape> picture = picture_to_negotiate();
     if (!picture) return FALSE;
 
@@ -247,7 +234,7 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
 
   GstFlowReturn drain() {
     const GstFlowReturn flow = state_->framing.end_frame();
-    return first_failure(flow, state_->queue.finish());
+    return first_failure(flow, queue().finish());
   }
 
   GstFlowReturn finish() {
@@ -270,7 +257,7 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
   }
 
   gboolean flush() {
-    state_->queue.drain();
+    queue().drain();
     state_->framing.flush();
     state_->previous.reset();
     state_->gave_picture_since_flush = false;
@@ -308,17 +295,17 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
 
   GstFlowReturn allocate_output(GstVideoCodecFrame* frame, const PictureShape& shape) {
     if (!state_->output || state_->picture != shape) {
-      state_->queue.drain();
+      queue().drain();
       state_->picture = shape;
       if (!gst_video_decoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
     }
     // A pool that has run dry may be waiting for the very frames that are in flight.
     GstBufferPoolAcquireParams params{};
-    if (!state_->queue.is_empty()) params.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT;
+    if (!queue().is_empty()) params.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT;
     const GstFlowReturn flow =
         gst_video_decoder_allocate_output_frame_with_params(base_, frame, &params);
     if (flow == GST_FLOW_EOS && params.flags == GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT) {
-      state_->queue.drain();
+      queue().drain();
       return allocate_output(frame, shape);
     }
     return state_->output ? flow : negotiation_failure(base_->srcpad);
@@ -338,18 +325,16 @@ class DecoderElement final : public CodecElement, FrameQueue::Stages {
 
   // A frame that gives no picture waits its turn too, since it carries events and a timestamp.
   GstFlowReturn handle_frame(GstVideoCodecFrame* frame) {
-    FrameQueue& queue = state_->queue;
     if (is_late(frame)) {
-      const GstFlowReturn earlier = queue.finish();
+      const GstFlowReturn earlier = queue().finish();
       update_stats([](Stats& stats) { ++stats.late; });
       return first_failure(earlier, gst_video_decoder_drop_frame(base_, frame));
     }
-    const std::size_t index = queue.free_slot();
+    const std::size_t index = queue().free_slot();
     state_->slots[index].frame.reset(frame);
     const Result<GstFlowReturn> briefed = brief(state_->slots[index]);
-    if (briefed && *briefed == GST_FLOW_OK) return queue.submit();
-    const GstFlowReturn earlier = queue.finish();
-    abandon(index);
+    if (briefed && *briefed == GST_FLOW_OK) return queue().submit();
+    const GstFlowReturn earlier = withdraw(index);
     return first_failure(earlier, briefed ? *briefed : report_lost(briefed.error()));
   }
 

@@ -12,7 +12,6 @@
 #include "elements.hpp"
 #include "encoder_caps.hpp"
 #include "encoder_settings.hpp"
-#include "frame_queue.hpp"
 #include "gpujpeg/encoder.hpp"
 #include "host_memory.hpp"
 #include "mapped_frame.hpp"
@@ -52,12 +51,12 @@ struct EncoderSlot {
   Stats::Clock::duration time{};
 };
 
-class EncoderElement final : public CodecElement, FrameQueue::Stages {
+class EncoderElement final : public CodecElement {
  public:
   using Type = ElementType<EncoderElement, GstVideoEncoder, GstVideoEncoderClass>;
 
   explicit EncoderElement(GstVideoEncoder* base) noexcept
-      : CodecElement(GST_ELEMENT_CAST(base), Direction::encode), base_(base) {}
+      : CodecElement(GST_ELEMENT_CAST(base), base->stream_lock, Direction::encode), base_(base) {}
 
   static void init_class(GstVideoEncoderClass* klass) {
     GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
@@ -108,12 +107,7 @@ class EncoderElement final : public CodecElement, FrameQueue::Stages {
 
   /// From start() to stop(), under the stream lock.
   struct State {
-    State(EncoderElement& owner, std::deque<EncoderSlot> codecs)
-        : slots(std::move(codecs)),
-          queue(owner.element(), owner.base_->stream_lock, owner, slots.size()) {}
-
     std::deque<EncoderSlot> slots;
-    FrameQueue queue;
     Owned<GstVideoCodecState> input{};
     std::optional<Agreement> agreement{};
   };
@@ -123,27 +117,16 @@ class EncoderElement final : public CodecElement, FrameQueue::Stages {
     return settings_;
   }
 
-  gboolean start() {
-    std::deque<EncoderSlot> slots = start_run<Encoder, EncoderSlot>();
-    if (slots.empty()) return FALSE;
-    state_ = std::make_unique<State>(*this, std::move(slots));
-    return TRUE;
-  }
-
-  gboolean stop() {
-    if (state_) state_->queue.drain();
-    state_.reset();
-    return TRUE;
-  }
+  gboolean start() { return start_run<Encoder>(state_); }
+  gboolean stop() { return stop_run(state_); }
 
   gboolean sink_event(GstEvent* event) {
-    if (is_serialized(event)) state_->queue.make_way_for(event);
+    make_way_for(event);
     return Type::parent()->sink_event(base_, event);
   }
 
   gboolean sink_query(GstQuery* query) {
-    if (is_serialized(query)) state_->queue.drain();
-    return answer_context_query(query) || Type::parent()->sink_query(base_, query);
+    return answer_sink_query(query) || Type::parent()->sink_query(base_, query);
   }
 
   gboolean src_query(GstQuery* query) {
@@ -195,7 +178,7 @@ class EncoderElement final : public CodecElement, FrameQueue::Stages {
 
   /// Chooses the sampling, announces the output and prepares the codec for it.
   GstFlowReturn agree(const EncoderSettings& settings, const GstVideoRectangle& part) {
-    state_->queue.drain();
+    queue().drain();
     state_->agreement.reset();
     GstVideoCodecState* input = state_->input.get();
     std::optional<Image> frames = describe_frames(input->info);
@@ -243,19 +226,16 @@ class EncoderElement final : public CodecElement, FrameQueue::Stages {
   }
 
   GstFlowReturn handle_frame(GstVideoCodecFrame* frame) {
-    FrameQueue& queue = state_->queue;
-    const std::size_t index = queue.free_slot();
+    const std::size_t index = queue().free_slot();
     state_->slots[index].frame.reset(frame);
     const EncoderSettings settings = current_settings();
     if (const GstFlowReturn briefed = brief(state_->slots[index], settings);
         briefed != GST_FLOW_OK) {
-      const GstFlowReturn earlier = queue.finish();
-      abandon(index);
-      return first_failure(earlier, briefed);
+      return first_failure(withdraw(index), briefed);
     }
-    const GstFlowReturn flow = queue.submit();
+    const GstFlowReturn flow = queue().submit();
     if (!settings.snapshot) return flow;
-    return first_failure(first_failure(flow, queue.finish()), GST_FLOW_EOS);
+    return first_failure(first_failure(flow, queue().finish()), GST_FLOW_EOS);
   }
 
   void process(std::size_t index) override {
