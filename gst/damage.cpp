@@ -1,7 +1,6 @@
 #include "damage.hpp"
 
 #include "element_type.hpp"
-#include "messages.hpp"
 
 namespace gpujpeg::plugin {
 namespace {
@@ -10,11 +9,6 @@ namespace {
 bool concerns_one_frame(const Error& error) {
   return is_damage(error) || error.kind == ErrorKind::unsupported ||
          error.kind == ErrorKind::over_limit;
-}
-
-bool is_power_of_ten(guint64 count) {
-  while (count >= 10 && count % 10 == 0) count /= 10;
-  return count == 1;
 }
 
 }  // namespace
@@ -31,7 +25,7 @@ GType on_corrupt_type() {
 
 void DamageReporter::report_output(const std::optional<Error>& concealed) {
   lost_in_a_row_ = 0;
-  if (concealed) warn("Concealed damage in a frame", *concealed);
+  if (concealed) warnings_.warn(GST_ELEMENT_CAST(base_), "Concealed damage in a frame", *concealed);
 }
 
 GstFlowReturn DamageReporter::report_lost(const Error& error, OnCorrupt policy) {
@@ -44,23 +38,13 @@ GstFlowReturn DamageReporter::report_lost(const Error& error, OnCorrupt policy) 
   if (policy == OnCorrupt::error || (max_errors >= 0 && lost_in_a_row_ > max_errors)) {
     return fail(failure, error.message);
   }
-  warn("Dropped a frame", error);
+  warnings_.warn(GST_ELEMENT_CAST(base_), "Dropped a frame", error);
   return GST_FLOW_OK;
 }
 
 GstFlowReturn DamageReporter::fail(const char* what, const std::string& cause) const {
   GST_ELEMENT_ERROR(base_, STREAM, DECODE, ("%s: %s", what, cause.c_str()), (nullptr));
   return GST_FLOW_ERROR;
-}
-
-void DamageReporter::warn(const char* what, const Error& error) {
-  GST_LOG_OBJECT(base_, "%s: %s", what, error.message.c_str());
-  const guint64 count = ++counts_[error.kind];
-  if (!is_power_of_ten(count)) return;
-  GST_ELEMENT_WARNING(
-      base_, STREAM, DECODE, ("%s: %s", what, error.message.c_str()),
-      ("Such frames so far: %" G_GUINT64_FORMAT ". The next warning comes at ten times as many.",
-       count));
 }
 
 }  // namespace gpujpeg::plugin

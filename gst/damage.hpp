@@ -3,11 +3,11 @@
 
 #include <gst/video/gstvideodecoder.h>
 
-#include <map>
 #include <optional>
 #include <string>
 
 #include "gpujpeg/result.hpp"
+#include "messages.hpp"
 
 namespace gpujpeg::plugin {
 
@@ -15,13 +15,6 @@ enum class OnCorrupt { conceal, drop, error };
 
 GType on_corrupt_type();
 
-/// Whether the JPEG is broken, so that part of it may still be good.
-inline bool is_damage(const Error& error) {
-  return error.kind == ErrorKind::corrupt || error.kind == ErrorKind::truncated;
-}
-
-/// Warns of the 1st, 10th, 100th... frame with each kind of fault, so that a bad camera floods
-/// neither the bus nor the log.
 class DamageReporter {
  public:
   explicit DamageReporter(GstVideoDecoder* base) : base_(base) {}
@@ -39,10 +32,8 @@ class DamageReporter {
   GstFlowReturn fail(const char* what, const std::string& cause) const;
 
  private:
-  void warn(const char* what, const Error& error);
-
   GstVideoDecoder* base_;
-  std::map<ErrorKind, guint64> counts_;
+  WarningLimit warnings_;
   gint64 lost_in_a_row_ = 0;
   std::optional<Error> last_loss_;
 };

@@ -12,7 +12,8 @@
 namespace gpujpeg::plugin {
 
 /// `Element` lives inside each instance of a subclass of `Base`. It has a constructor from `Base*`
-/// that cannot throw, set_property(), get_property(), and a static init_class(BaseClass*).
+/// that cannot throw, a static init_class(BaseClass*), and if it has properties, set_property() and
+/// get_property().
 template <typename Element, typename Base, typename BaseClass>
 class ElementType {
  public:
@@ -58,8 +59,10 @@ class ElementType {
   static void init_class(gpointer klass, gpointer /*data*/) {
     parent_ = static_cast<BaseClass*>(g_type_class_peek_parent(klass));
     GObjectClass* object_class = G_OBJECT_CLASS(klass);
-    object_class->set_property = call<&Element::set_property>;
-    object_class->get_property = call<&Element::get_property>;
+    if constexpr (requires { &Element::get_property; }) {
+      object_class->set_property = call<&Element::set_property>;
+      object_class->get_property = call<&Element::get_property>;
+    }
     object_class->finalize = finalize;
     Element::init_class(static_cast<BaseClass*>(klass));
   }

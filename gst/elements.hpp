@@ -7,5 +7,7 @@ namespace gpujpeg::plugin {
 
 GType encoder_element_type();
 GType decoder_element_type();
+GType payloader_element_type();
+GType depayloader_element_type();
 
 }  // namespace gpujpeg::plugin

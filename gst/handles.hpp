@@ -13,6 +13,7 @@ namespace gpujpeg::plugin {
 struct Release {
   void operator()(gchar* text) const { g_free(text); }
   void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
+  void operator()(GstBufferList* list) const { gst_buffer_list_unref(list); }
   void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
   void operator()(GstContext* context) const { gst_context_unref(context); }
   void operator()(GstMiniObject* object) const { gst_mini_object_unref(object); }

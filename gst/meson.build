@@ -1,5 +1,6 @@
 gst_version = '>= 1.20'
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version, include_type: 'system')
+gst_rtp_dep = dependency('gstreamer-rtp-1.0', version: gst_version, include_type: 'system')
 
 # libgstcuda came with 1.22. Its headers need the toolkit's, and those need OpenGL's.
 gst_cuda_dep = dependency('gstreamer-cuda-1.0', required: false, include_type: 'system')
@@ -19,6 +20,7 @@ elements_sources = files(
   'frame_queue.cpp',
   'framing.cpp',
   'host_memory.cpp',
+  'loss_meta.cpp',
   'mapped_frame.cpp',
   'messages.cpp',
   'picture_decoder.cpp',
@@ -26,8 +28,11 @@ elements_sources = files(
   'plugin.cpp',
   'pools.cpp',
   'raw_video.cpp',
+  'rtp/depayloader_element.cpp',
+  'rtp/payloader_element.cpp',
+  'rtp/signalling.cpp',
 )
-elements_deps = [gst_video_dep, dependency('threads')]
+elements_deps = [gst_video_dep, gst_rtp_dep, dependency('threads')]
 if have_cuda_memory
   gst_cuda_dep = declare_dependency(
     compile_args: '-DGST_USE_UNSTABLE_API',

@@ -5,6 +5,14 @@
 GST_DEBUG_CATEGORY(gpujpeg_debug);
 
 namespace gpujpeg::plugin {
+namespace {
+
+bool is_power_of_ten(guint64 count) {
+  while (count >= 10 && count % 10 == 0) count /= 10;
+  return count == 1;
+}
+
+}  // namespace
 
 GstFlowReturn post_error(GstElement* element, const std::string& what, const Error& error) {
   const std::string text = what + ": " + error.message;
@@ -33,6 +41,16 @@ void post_refused_caps(GstElement* element, const GstCaps* offered) {
 
 GstFlowReturn negotiation_failure(GstPad* source) {
   return GST_PAD_IS_FLUSHING(source) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+}
+
+void WarningLimit::warn(GstElement* element, const char* what, const Error& error) {
+  GST_LOG_OBJECT(element, "%s: %s", what, error.message.c_str());
+  const guint64 count = ++counts_[error.kind];
+  if (!is_power_of_ten(count)) return;
+  GST_ELEMENT_WARNING(
+      element, STREAM, DECODE, ("%s: %s", what, error.message.c_str()),
+      ("Such frames so far: %" G_GUINT64_FORMAT ". The next warning comes at ten times as many.",
+       count));
 }
 
 }  // namespace gpujpeg::plugin

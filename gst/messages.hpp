@@ -4,6 +4,7 @@
 #include <gst/gst.h>
 
 #include <exception>
+#include <map>
 #include <string>
 
 #include "gpujpeg/result.hpp"
@@ -12,6 +13,11 @@ GST_DEBUG_CATEGORY_EXTERN(gpujpeg_debug);
 #define GST_CAT_DEFAULT gpujpeg_debug
 
 namespace gpujpeg::plugin {
+
+/// Whether the JPEG is broken, so that part of it may still be good.
+inline bool is_damage(const Error& error) {
+  return error.kind == ErrorKind::corrupt || error.kind == ErrorKind::truncated;
+}
 
 /// Posts "`what`: the cause" as an error of the matching domain. Returns GST_FLOW_ERROR.
 GstFlowReturn post_error(GstElement* element, const std::string& what, const Error& error);
@@ -23,5 +29,15 @@ void post_refused_caps(GstElement* element, const GstCaps* offered);
 
 /// The flow that a failed negotiation on this source pad stands for.
 GstFlowReturn negotiation_failure(GstPad* source);
+
+/// Warns of the 1st, 10th, 100th... frame with each kind of fault, so that a bad camera floods
+/// neither the bus nor the log.
+class WarningLimit {
+ public:
+  void warn(GstElement* element, const char* what, const Error& error);
+
+ private:
+  std::map<ErrorKind, guint64> counts_;
+};
 
 }  // namespace gpujpeg::plugin

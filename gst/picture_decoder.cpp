@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "damage.hpp"
+#include "messages.hpp"
 
 namespace gpujpeg::plugin {
 namespace {

@@ -2,6 +2,7 @@
 #include <gst/gst.h>
 
 #include "elements.hpp"
+#include "loss_meta.hpp"
 #include "messages.hpp"
 
 namespace {
@@ -10,8 +11,11 @@ namespace {
 gboolean register_elements(GstPlugin* plugin) {
   using namespace gpujpeg::plugin;
   GST_DEBUG_CATEGORY_INIT(gpujpeg_debug, "gpujpeg", 0, "JPEG encoder and decoder on CUDA");
+  register_loss_meta();
   return gst_element_register(plugin, "gpujpegenc", GST_RANK_NONE, encoder_element_type()) &&
-         gst_element_register(plugin, "gpujpegdec", GST_RANK_NONE, decoder_element_type());
+         gst_element_register(plugin, "gpujpegdec", GST_RANK_NONE, decoder_element_type()) &&
+         gst_element_register(plugin, "rtpgpujpegpay", GST_RANK_NONE, payloader_element_type()) &&
+         gst_element_register(plugin, "rtpgpujpegdepay", GST_RANK_NONE, depayloader_element_type());
 }
 
 }  // namespace

@@ -1,0 +1,129 @@
+// JPEG to RTP payloads and back (RFC 2435). The RTP header itself is the caller's business.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gpujpeg/result.hpp"
+
+namespace gpujpeg::rtp {
+
+struct PictureSize {
+  int width = 0;
+  int height = 0;
+
+  /// RFC 2435's header counts in eights, up to 2040. Any other size must travel beside it.
+  bool fits_header() const {
+    return width % 8 == 0 && height % 8 == 0 && width <= 2040 && height <= 2040;
+  }
+  bool operator==(const PictureSize&) const = default;
+};
+
+/// The payload of one packet.
+struct Payload {
+  std::span<const std::uint8_t> headers;
+  std::span<const std::uint8_t> data;  ///< A part of the JPEG.
+};
+
+/// Room for the longest headers and a little data.
+inline constexpr std::size_t min_payload_bytes = 160;
+
+/// Cuts the frames of one stream so that a lost packet costs only the restart intervals in it.
+/// These two classes are for one thread at a time, and throw nothing but std::bad_alloc.
+class Packetizer {
+ public:
+  struct Frame {
+    PictureSize size;
+    std::span<const Payload> payloads;  ///< Valid until the next cut().
+  };
+
+  Packetizer();
+  ~Packetizer();
+
+  /// If the size does not fit the header, each payload leaves `size_bytes` spare for it.
+  /// A JPEG that RTP cannot carry is ErrorKind::unsupported or over_limit.
+  Result<Frame> cut(std::span<const std::uint8_t> jpeg, std::size_t max_payload_bytes,
+                    std::size_t size_bytes = 0);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Puts frames together from packets that may be lost, repeated, out of order or nonsense.
+class Reassembler {
+ public:
+  /// On any clock that does not go back.
+  using Time = std::chrono::nanoseconds;
+
+  struct Packet {
+    std::uint32_t ssrc = 0;
+    std::uint16_t sequence = 0;
+    std::uint32_t timestamp = 0;
+    bool marker = false;
+    std::span<const std::uint8_t> payload{};
+    PictureSize size{};     ///< From outside the payload. It counts if the header agrees.
+    std::uint64_t tag = 0;  ///< The caller's own.
+  };
+
+  struct Frame {
+    std::vector<std::uint8_t> jpeg;   ///< Whole, with grey in place of what was lost.
+    std::vector<int> lost_intervals;  ///< Restart intervals, in rising order.
+    PictureSize size;
+    std::uint32_t timestamp = 0;
+    std::uint64_t tag = 0;  ///< That of its last packet.
+  };
+
+  /// How long a frame with parts missing waits for another packet of its own.
+  struct Patience {
+    /// Once its last packet or a later frame has been seen.
+    Time reordering = std::chrono::milliseconds(5);
+    /// Before that.
+    Time silence = std::chrono::milliseconds(100);
+  };
+
+  struct Counts {
+    std::uint64_t packets = 0;  ///< All that were pushed.
+    std::uint64_t packets_lost = 0;
+    std::uint64_t packets_late = 0;
+    std::uint64_t packets_duplicate = 0;
+    std::uint64_t packets_invalid = 0;
+    std::uint64_t frames = 0;  ///< All that came out.
+    std::uint64_t frames_concealed = 0;
+    std::uint64_t frames_lost = 0;
+    std::uint64_t frames_late = 0;  ///< Those that a late packet belonged to.
+  };
+
+  Reassembler();
+  ~Reassembler();
+
+  void set_patience(const Patience& patience);
+
+  /// Copies what it needs. Call pop() until it gives nothing after this and the next two.
+  void push(const Packet& packet, Time now);
+
+  /// Stops waiting for the frames whose time is up.
+  void expire(Time now);
+
+  /// Stops waiting for any frame, and takes the next packet for the start of a stream.
+  void finish();
+
+  /// The next frame in the sender's order, or why it cannot be shown.
+  std::optional<Result<Frame>> pop();
+
+  /// When expire() will next have something to do.
+  std::optional<Time> deadline() const;
+
+  const Counts& counts() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gpujpeg::rtp

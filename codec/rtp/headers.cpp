@@ -1,0 +1,142 @@
+#include "codec/rtp/headers.hpp"
+
+#include <algorithm>
+
+#include "gpujpeg/image.hpp"
+
+namespace gpujpeg::rtp {
+namespace {
+
+using syntax::TableFor;
+
+constexpr std::size_t main_header_bytes = 8;
+constexpr std::size_t restart_header_bytes = 4;
+constexpr std::size_t table_header_bytes = 4;
+constexpr std::size_t table_steps = 64;
+constexpr int max_blocks = 255;
+
+int blocks_in(int pixels) { return cuda::divide_rounding_up(pixels, cuda::block_side); }
+
+bool has_table_header(const Format& format, std::size_t offset) {
+  return format.q >= first_table_q && offset == 0;
+}
+
+void put(std::vector<std::uint8_t>& out, std::uint32_t value, int bytes = 1) {
+  while (bytes-- > 0) out.push_back(value >> 8 * bytes);
+}
+
+// The caller has checked the length.
+std::uint32_t take(Bytes& from, std::size_t bytes = 1) {
+  std::uint32_t value = 0;
+  for (const std::uint8_t byte : from.first(bytes)) value = value << 8 | byte;
+  from = from.subspan(bytes);
+  return value;
+}
+
+bool take_table(Bytes& from, bool is_wide, syntax::QuantTable& table) {
+  const std::size_t step_bytes = is_wide ? 2 : 1;
+  if (from.size() < table_steps * step_bytes) return false;
+  for (auto& step : table) step = take(from, step_bytes);
+  return true;
+}
+
+bool take_tables(ParsedPayload& parsed) {
+  Bytes& rest = parsed.data;
+  if (rest.size() < table_header_bytes) return false;
+  const std::uint32_t wide = take(rest, 2);
+  const std::size_t length = take(rest, 2);
+  if (length > rest.size()) return false;
+  Bytes bytes = rest.first(length);
+  rest = rest.subspan(length);
+  if (bytes.empty()) return true;
+
+  QuantTables& tables = parsed.tables.emplace();
+  if (!take_table(bytes, (wide & 1) != 0, tables.luma)) return false;
+  tables.chroma = tables.luma;  // FFmpeg sends just one if its JPEG has just one.
+  return bytes.empty() || take_table(bytes, (wide & 2) != 0, tables.chroma);
+}
+
+}  // namespace
+
+QuantTables QuantTables::scaled(int q) {
+  return {standard_quant_table(TableFor::luma, q), standard_quant_table(TableFor::chroma, q)};
+}
+
+bool QuantTables::fit_bytes() const {
+  return std::max(std::ranges::max(luma), std::ranges::max(chroma)) <= 255;
+}
+
+void Format::set_size(PictureSize size) {
+  const bool fits = blocks_in(std::max(size.width, size.height)) <= max_blocks;
+  width_blocks = fits ? blocks_in(size.width) : 0;
+  height_blocks = fits ? blocks_in(size.height) : 0;
+}
+
+bool Format::agrees_with(PictureSize size) const {
+  const int longest = std::max(size.width, size.height);
+  if (std::min(size.width, size.height) < 1 || longest > max_dimension) return false;
+  // For a large picture, most senders write zeros. FFmpeg writes the low bits.
+  const auto agrees = [&](int field, int pixels) {
+    return field == (blocks_in(pixels) & 0xFF) || (field == 0 && blocks_in(longest) > max_blocks);
+  };
+  return agrees(width_blocks, size.width) && agrees(height_blocks, size.height);
+}
+
+std::size_t header_bytes(const Format& format, std::size_t offset) {
+  return main_header_bytes + (format.has_restart_header() ? restart_header_bytes : 0) +
+         (has_table_header(format, offset) ? table_header_bytes + 2 * table_steps : 0);
+}
+
+void write_headers(const Format& format, const Place& place, const QuantTables& tables,
+                   std::vector<std::uint8_t>& out) {
+  put(out, format.type_specific);
+  put(out, place.offset, 3);
+  for (const int field : {format.type, format.q, format.width_blocks, format.height_blocks}) {
+    put(out, field);
+  }
+  if (format.has_restart_header()) {
+    put(out, format.restart_interval, 2);
+    put(out, place.starts_chunk << 15 | place.ends_chunk << 14 | place.first_interval, 2);
+  }
+  if (has_table_header(format, place.offset)) {
+    put(out, 2 * table_steps, table_header_bytes);
+    out.insert(out.end(), tables.luma.begin(), tables.luma.end());
+    out.insert(out.end(), tables.chroma.begin(), tables.chroma.end());
+  }
+}
+
+std::optional<ParsedPayload> parse_payload(Bytes payload) {
+  if (payload.size() < main_header_bytes) return std::nullopt;
+  ParsedPayload parsed{{}, {}, {}, payload};
+  auto& [format, place, tables, rest] = parsed;
+  format.type_specific = take(rest);
+  place.offset = take(rest, 3);
+  for (int* field : {&format.type, &format.q, &format.width_blocks, &format.height_blocks}) {
+    *field = take(rest);
+  }
+  if (format.has_restart_header()) {
+    if (rest.size() < restart_header_bytes) return std::nullopt;
+    format.restart_interval = take(rest, 2);
+    const std::uint32_t word = take(rest, 2);
+    place.starts_chunk = (word & 0x8000) != 0;
+    place.ends_chunk = (word & 0x4000) != 0;
+    place.first_interval = word & unaligned;
+  }
+  if (has_table_header(format, place.offset) && !take_tables(parsed)) return std::nullopt;
+  if (place.offset + rest.size() > max_scan_bytes) return std::nullopt;
+  return parsed;
+}
+
+Layout::Layout(const Format& format, PictureSize size, const QuantTables& tables)
+    : frame{{size.width, size.height}}, scan{.restart_interval = format.restart_interval} {
+  frame.components.add({1, {2, format.type % type_with_restarts == type_420 ? 2 : 1}, tables.luma});
+  frame.components.add({2, {1, 1}, tables.chroma});
+  frame.components.add({3, {1, 1}, tables.chroma});
+  for (int index = 0; index < frame.components.size(); ++index) {
+    const TableFor use = index == 0 ? TableFor::luma : TableFor::chroma;
+    scan.members.add({index, standard_dc_table(use), standard_ac_table(use)});
+  }
+  scan.lay_out(frame);
+}
+
+}  // namespace gpujpeg::rtp

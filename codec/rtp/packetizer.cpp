@@ -1,0 +1,217 @@
+#include <algorithm>
+
+#include "codec/failure.hpp"
+#include "codec/rtp/headers.hpp"
+#include "codec/syntax/markers.hpp"
+#include "codec/syntax/parser.hpp"
+
+namespace gpujpeg::rtp {
+namespace {
+
+namespace marker = syntax::marker;
+
+template <typename... Parts>
+[[noreturn]] void refuse(const Parts&... parts) {
+  fail(ErrorKind::unsupported, "RTP carries only ", parts...);
+}
+
+int type_of(const syntax::Frame& frame) {
+  if (frame.components.size() != 3) {
+    refuse("YCbCr, and this JPEG is ",
+           frame.components.size() == 1 ? "grey" : "of four components");
+  }
+  const syntax::Size luma = frame.components[0].factors;
+  const syntax::Size cb = frame.components[1].factors;
+  const syntax::Size cr = frame.components[2].factors;
+  if (luma.width != 2 || luma.height > 2 || cb.area() != 1 || cr.area() != 1) {
+    refuse("4:2:0 (2x2,1x1,1x1) and 4:2:2 (2x1,1x1,1x1), and this JPEG has the sampling factors ",
+           luma.width, "x", luma.height, ",", cb.width, "x", cb.height, ",", cr.width, "x",
+           cr.height);
+  }
+  return luma.height == 2 ? type_420 : type_422;
+}
+
+// Fails unless a receiver would rebuild headers that mean the same. Q is left for the caller.
+Format format_of(const syntax::ParsedJpeg& jpeg) {
+  if (jpeg.coding != Coding::sequential) {
+    refuse("baseline JPEG, and this one is ",
+           jpeg.coding == Coding::progressive ? "progressive" : "arithmetic-coded");
+  }
+  const syntax::Scan& scan = jpeg.scans[0];
+  Format format{.type = type_of(jpeg.frame), .restart_interval = scan.restart_interval};
+  if (scan.restart_interval != 0) format.type += type_with_restarts;
+  if (jpeg.meaning.model != jfif_color) {
+    refuse("full-range BT.601 YCbCr, and this JPEG is labelled as ",
+           jpeg.meaning.model.is_rgb ? "RGB" : "having video levels");
+  }
+
+  const PictureSize size{jpeg.frame.size.width, jpeg.frame.size.height};
+  format.set_size(size);
+  const QuantTables tables{jpeg.frame.components[0].quant, jpeg.frame.components[1].quant};
+  if (jpeg.frame.components[2].quant != tables.chroma) {
+    refuse("one quantisation table for both Cb and Cr, and this JPEG has two");
+  }
+  if (!tables.fit_bytes()) refuse("8-bit quantisation tables, and this JPEG has 16-bit ones");
+
+  const Layout rebuilt(format, size, tables);
+  for (const syntax::Scan::Member& wanted : rebuilt.scan.members) {
+    const syntax::Scan::Member& member = scan.members[wanted.component];
+    if (scan.members.size() != 3 || member.component != wanted.component) {
+      refuse("one interleaved scan of Y, Cb and Cr, and this JPEG has other scans");
+    }
+    if (member.dc != wanted.dc || member.ac != wanted.ac) {
+      refuse("the standard Huffman tables, and this JPEG has optimised ones");
+    }
+  }
+  return format;
+}
+
+// Interlaced Motion-JPEG has two in a buffer, and the second would go missing.
+void check_for_second_field(Bytes rest, const syntax::Frame& first) {
+  rest = rest.subspan(syntax::find_marker(rest));
+  if (rest.empty() || rest[1] != marker::soi) return;
+  const Result<JpegInfo> second = probe(rest);
+  if (second && second->width == first.size.width && second->height == first.size.height) {
+    refuse("one JPEG in a frame, and this frame has two fields");
+  }
+}
+
+// Names a stream's quantisation tables so that a frame seldom depends on its first packet.
+class QChooser {
+ public:
+  int choose(const QuantTables& tables) {
+    static const std::vector<QuantTables> scaled = [] {
+      std::vector<QuantTables> all;
+      for (int q = 1; q <= max_scaled_q; ++q) all.push_back(QuantTables::scaled(q));
+      return all;
+    }();
+    if (const auto found = std::ranges::find(scaled, tables); found != scaled.end()) {
+      return 1 + static_cast<int>(found - scaled.begin());
+    }
+    // These never change their meaning, so a receiver may remember them.
+    const int q = first_table_q + (std::ranges::find(named_, tables) - named_.begin());
+    if (q < changing_q && q - first_table_q == std::ssize(named_)) named_.push_back(tables);
+    return q;
+  }
+
+ private:
+  std::vector<QuantTables> named_;
+};
+
+}  // namespace
+
+struct Packetizer::State {
+  struct Piece {
+    Place place;
+    std::size_t end;
+  };
+
+  Frame cut(Bytes jpeg, std::size_t max_payload_bytes, std::size_t size_bytes) {
+    const syntax::ParsedJpeg parsed = syntax::parse(jpeg, syntax::Reach::first_scan);
+    format = format_of(parsed);
+    const PictureSize size{parsed.frame.size.width, parsed.frame.size.height};
+    const std::size_t spare = size.fits_header() ? 0 : size_bytes;
+    if (max_payload_bytes < min_payload_bytes + spare) {
+      fail(ErrorKind::invalid_argument, "a payload of ", max_payload_bytes, " bytes is too small");
+    }
+    payload_bytes = max_payload_bytes - spare;
+
+    const syntax::Scan& scan = parsed.scans[0];
+    const bool is_regular = find_intervals(scan.data);
+    const std::size_t scan_bytes = ends.back();
+    if (scan_bytes == 0) fail(ErrorKind::truncated, "the JPEG ends with its headers");
+    if (scan_bytes > max_scan_bytes) {
+      fail(ErrorKind::over_limit, "RTP carries only 16 MiB in a frame, and this JPEG has ",
+           scan_bytes, " bytes");
+    }
+    check_for_second_field(scan.data.subspan(scan_bytes), parsed.frame);
+
+    const QuantTables tables{parsed.frame.components[0].quant, parsed.frame.components[1].quant};
+    format.q = q_chooser.choose(tables);
+    pieces.clear();
+    const std::size_t intervals = Layout(format, size, tables).interval_count();
+    if (format.has_restart_header() && is_regular && ends.size() == intervals &&
+        intervals <= unaligned) {
+      cut_at_intervals();
+    } else {
+      cut_anywhere();
+    }
+    write_payloads(scan.data, tables);
+    return {size, payloads};
+  }
+
+  // Each interval keeps the marker that ends it, EOI included. False if they are out of order.
+  bool find_intervals(Bytes data) {
+    ends.clear();
+    bool is_regular = true;
+    for (std::size_t at = 0;;) {
+      at += syntax::find_marker(data.subspan(at));
+      const int code = at < data.size() ? data[at + 1] : 0;
+      if (!marker::is_restart(code)) {
+        ends.push_back(code == marker::eoi ? at + 2 : at);
+        return is_regular;
+      }
+      is_regular &= code == marker::rst0 + static_cast<int>(ends.size() % 8);
+      ends.push_back(at += 2);
+    }
+  }
+
+  std::size_t furthest_end(std::size_t offset) const {
+    return offset + payload_bytes - header_bytes(format, offset);
+  }
+
+  void cut_anywhere() {
+    for (std::size_t at = 0; at < ends.back(); at = pieces.back().end) {
+      pieces.push_back({{std::uint32_t(at)}, std::min(furthest_end(at), ends.back())});
+    }
+  }
+
+  // Only an interval that fits no packet is split. Those after it fill up its last packet, where
+  // a receiver can find them by their markers even if the start was lost.
+  void cut_at_intervals() {
+    std::size_t at = 0;
+    for (std::size_t next = 0; next < ends.size() && at < ends.back();) {
+      const auto first = static_cast<std::uint16_t>(next);
+      bool starts = true;
+      for (; ends[next] > furthest_end(at); at = pieces.back().end, starts = false) {
+        const std::size_t before_marker = ends[next] - 2;
+        pieces.push_back({{std::uint32_t(at), first, starts, false},
+                          std::min(furthest_end(at), before_marker - 1)});
+      }
+      while (next < ends.size() && ends[next] <= furthest_end(at)) ++next;
+      pieces.push_back({{std::uint32_t(at), first, starts, true}, ends[next - 1]});
+      at = ends[next - 1];
+    }
+  }
+
+  void write_payloads(Bytes data, const QuantTables& tables) {
+    headers.clear();
+    for (const Piece& piece : pieces) write_headers(format, piece.place, tables, headers);
+    payloads.clear();
+    for (Bytes rest = headers; const auto& [place, end] : pieces) {
+      const std::size_t bytes = header_bytes(format, place.offset);
+      payloads.push_back({rest.first(bytes), data.first(end).subspan(place.offset)});
+      rest = rest.subspan(bytes);
+    }
+  }
+
+  QChooser q_chooser;
+
+  // Of the latest frame. They keep their memory for the next.
+  Format format;
+  std::size_t payload_bytes = 0;
+  std::vector<std::size_t> ends;  // Of the restart intervals.
+  std::vector<Piece> pieces;
+  std::vector<std::uint8_t> headers;
+  std::vector<Payload> payloads;
+};
+
+Packetizer::Packetizer() : state_(std::make_unique<State>()) {}
+Packetizer::~Packetizer() = default;
+
+Result<Packetizer::Frame> Packetizer::cut(std::span<const std::uint8_t> jpeg,
+                                          std::size_t max_payload_bytes, std::size_t size_bytes) {
+  return guarded([&] { return state_->cut(jpeg, max_payload_bytes, size_bytes); });
+}
+
+}  // namespace gpujpeg::rtp

@@ -1,0 +1,291 @@
+// rtpgpujpegdepay.
+#include <gst/rtp/gstrtpbasedepayload.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "../element_type.hpp"
+#include "../elements.hpp"
+#include "../host_memory.hpp"
+#include "../loss_meta.hpp"
+#include "alarm.hpp"
+#include "signalling.hpp"
+
+namespace gpujpeg::plugin {
+namespace {
+
+using rtp::Reassembler;
+using std::chrono::milliseconds;
+
+void add_counts(const Reassembler::Counts& counts, GstStructure* stats) {
+  for (const auto& [name, count] : {std::pair{"packets", counts.packets},
+                                    {"packets-lost", counts.packets_lost},
+                                    {"packets-late", counts.packets_late},
+                                    {"packets-duplicate", counts.packets_duplicate},
+                                    {"packets-invalid", counts.packets_invalid},
+                                    {"frames", counts.frames},
+                                    {"frames-concealed", counts.frames_concealed},
+                                    {"frames-lost", counts.frames_lost},
+                                    {"frames-late", counts.frames_late}}) {
+    gst_structure_set(stats, name, G_TYPE_UINT64, guint64{count}, nullptr);
+  }
+}
+
+Owned<GstBuffer> wrap_vector(std::vector<std::uint8_t> bytes) {
+  const auto owner = std::make_shared<std::vector<std::uint8_t>>(std::move(bytes));
+  return wrap_buffer({{owner, owner->data()}, owner->size()});
+}
+
+// The sender's clock times, which a jitter buffer attaches to packets, until their frames go out.
+class ReferenceTimes {
+ public:
+  void note(std::uint32_t timestamp, GstBuffer* packet) {
+    const auto* meta = gst_buffer_get_reference_timestamp_meta(packet, nullptr);
+    if (!meta || (!times_.empty() && times_.back().timestamp == timestamp)) return;
+    if (times_.size() == capacity) times_.pop_front();
+    times_.push_back({timestamp, Owned<GstCaps>(gst_caps_ref(meta->reference)), meta->timestamp});
+  }
+
+  void attach(std::uint32_t timestamp, GstBuffer* frame) const {
+    const auto found = std::ranges::find(times_, timestamp, &Entry::timestamp);
+    if (found == times_.end()) return;
+    gst_buffer_add_reference_timestamp_meta(frame, found->reference.get(), found->time,
+                                            GST_CLOCK_TIME_NONE);
+  }
+
+ private:
+  static constexpr std::size_t capacity = 16;
+
+  struct Entry {
+    std::uint32_t timestamp;
+    Owned<GstCaps> reference;
+    GstClockTime time;
+  };
+
+  std::deque<Entry> times_;
+};
+
+class DepayloaderElement {
+ public:
+  using Type = ElementType<DepayloaderElement, GstRTPBaseDepayload, GstRTPBaseDepayloadClass>;
+
+  explicit DepayloaderElement(GstRTPBaseDepayload* base) noexcept : base_(base) {
+    // Otherwise the base class throws away every packet that another has overtaken.
+    g_object_set(base, "max-reorder", 0, nullptr);
+  }
+
+  static void init_class(GstRTPBaseDepayloadClass* klass) {
+    GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
+    gst_element_class_set_static_metadata(
+        element_class, "Loss-tolerant RTP JPEG depayloader", "Codec/Depayloader/Network/RTP",
+        "Rebuilds JPEG from RTP packets, even if some are lost (RFC 2435)",
+        "The gst-gpujpeg authors");
+    add_pad_template(element_class, GST_PAD_SINK, rtp_caps().get());
+    const Owned<GstCaps> jpeg(gst_caps_from_string("image/jpeg, parsed=true"));
+    add_pad_template(element_class, GST_PAD_SRC, jpeg.get());
+
+    const auto install_time = [&](guint id, const char* name, const char* nick, const char* blurb,
+                                  guint value) {
+      g_object_class_install_property(
+          G_OBJECT_CLASS(klass), id,
+          g_param_spec_uint(name, nick, blurb, 0, 60'000, value,
+                            property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
+    };
+    install_time(reorder_time_property, "reorder-time", "Reorder time",
+                 "Milliseconds that a frame waits for packets that others have overtaken",
+                 default_reorder_time);
+    install_time(timeout_property, "timeout", "Timeout",
+                 "Milliseconds of silence after which a frame goes out without its end",
+                 default_timeout);
+    g_object_class_override_property(G_OBJECT_CLASS(klass), stats_property, "stats");
+
+    element_class->change_state = Type::call<&DepayloaderElement::change_state>;
+    klass->set_caps = Type::call<&DepayloaderElement::set_caps>;
+    klass->handle_event = Type::call<&DepayloaderElement::handle_event>;
+    klass->process_rtp_packet = Type::call<&DepayloaderElement::process>;
+    // The default announces a gap in time, but a lost packet leaves none.
+    klass->packet_lost = [](GstRTPBaseDepayload*, GstEvent*) -> gboolean { return TRUE; };
+  }
+
+  void set_property(guint id, const GValue* value, GParamSpec* /*spec*/) {
+    (id == timeout_property ? timeout_ : reorder_time_) = g_value_get_uint(value);
+  }
+
+  void get_property(guint id, GValue* value, GParamSpec* /*spec*/) const {
+    if (id == stats_property) return g_value_take_boxed(value, stats().release());
+    g_value_set_uint(value, id == timeout_property ? timeout_ : reorder_time_);
+  }
+
+ private:
+  enum : guint { reorder_time_property = 1, timeout_property, stats_property };
+  static constexpr guint default_reorder_time =
+      Reassembler::Patience{}.reordering / milliseconds(1);
+  static constexpr guint default_timeout = Reassembler::Patience{}.silence / milliseconds(1);
+
+  /// From READY to PAUSED and back, under the sink pad's stream lock.
+  struct State {
+    explicit State(DepayloaderElement& owner) : alarm([&owner, this] { owner.on_alarm(*this); }) {}
+
+    /// It stands still during a push, since packets cannot come in meanwhile.
+    Reassembler::Time now() const { return Alarm::Clock::now() - origin; }
+
+    Reassembler reassembler;
+    StreamDescription stream;
+    bool reads_size_extension = true;
+    rtp::PictureSize announced;
+    ReferenceTimes reference_times;
+    WarningLimit losses;
+    Alarm::Clock::time_point origin;
+    Alarm alarm;  // Last, so that it stops first.
+  };
+
+  GstElement* element() const { return GST_ELEMENT_CAST(base_); }
+
+  /// The base class's fields, and ours.
+  Owned<GstStructure> stats() const {
+    GObjectClass* parent = G_OBJECT_CLASS(Type::parent());
+    GParamSpec* spec = g_object_class_find_property(parent, "stats");
+    GValue inherited = G_VALUE_INIT;
+    g_value_init(&inherited, GST_TYPE_STRUCTURE);
+    parent->get_property(G_OBJECT(base_), spec->param_id, &inherited, spec);
+    Owned<GstStructure> all(gst_structure_copy(gst_value_get_structure(&inherited)));
+    g_value_unset(&inherited);
+
+    const std::lock_guard lock(counts_mutex_);
+    add_counts(counts_, all.get());
+    return all;
+  }
+
+  void publish(const Reassembler::Counts& counts) {
+    const std::lock_guard lock(counts_mutex_);
+    counts_ = counts;
+  }
+
+  GstStateChangeReturn change_state(GstStateChange change) {
+    if (change == GST_STATE_CHANGE_READY_TO_PAUSED) {
+      state_ = std::make_unique<State>(*this);
+      publish({});
+    }
+    const GstStateChangeReturn result =
+        GST_ELEMENT_CLASS(Type::parent())->change_state(element(), change);
+    if (change == GST_STATE_CHANGE_PAUSED_TO_READY) state_.reset();
+    return result;
+  }
+
+  // Frames that are open keep the size that came with their packets.
+  gboolean set_caps(GstCaps* caps) {
+    const GstStructure* structure = gst_caps_get_structure(caps, 0);
+    base_->clock_rate = rtp_clock_rate;
+    state_->stream = StreamDescription::from_rtp_caps(structure);
+    state_->reads_size_extension = !reassigns_size_extension(structure);
+    state_->announced = {};
+    return TRUE;
+  }
+
+  gboolean handle_event(GstEvent* event) {
+    const GstEventType type = GST_EVENT_TYPE(event);
+    if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) {
+      state_->reassembler.finish();
+      while (type == GST_EVENT_FLUSH_STOP && state_->reassembler.pop()) continue;
+      deliver(*state_);
+    }
+    return Type::parent()->handle_event(base_, event);
+  }
+
+  GstBuffer* process(GstRTPBuffer* packet) {
+    State& state = *state_;
+    rtp::PictureSize size;
+    if (state.reads_size_extension) size = read_size_extension(packet);
+    const guint32 timestamp = gst_rtp_buffer_get_timestamp(packet);
+    state.reference_times.note(timestamp, packet->buffer);
+    const auto* payload = static_cast<const std::uint8_t*>(gst_rtp_buffer_get_payload(packet));
+    const Reassembler::Time now = state.now();
+    state.reassembler.set_patience({milliseconds(reorder_time_), milliseconds(timeout_)});
+    state.reassembler.push(
+        {.ssrc = gst_rtp_buffer_get_ssrc(packet),
+         .sequence = gst_rtp_buffer_get_seq(packet),
+         .timestamp = timestamp,
+         .marker = gst_rtp_buffer_get_marker(packet) != FALSE,
+         .payload = {payload, payload ? gst_rtp_buffer_get_payload_len(packet) : 0},
+         .size = size.width > 0 ? size : state.stream.size,
+         .tag = GST_BUFFER_PTS(packet->buffer)},
+        now);
+    state.reassembler.expire(now);
+    deliver(state);
+    return nullptr;
+  }
+
+  // A push that fails here fails again for the next frame, and then upstream hears of it.
+  void on_alarm(State& state) noexcept {
+    const StreamLock lock(*GST_PAD_GET_STREAM_LOCK(base_->sinkpad));
+    if (GST_PAD_IS_FLUSHING(base_->sinkpad)) return;
+    try {
+      state.reassembler.expire(state.now());
+      deliver(state);
+    } catch (const std::exception& exception) {
+      post_exception(element(), exception);
+    }
+  }
+
+  /// The base class keeps the flow of a failed push for upstream.
+  void deliver(State& state) {
+    publish(state.reassembler.counts());
+    while (std::optional<Result<Reassembler::Frame>> frame = state.reassembler.pop()) {
+      const Alarm::Clock::time_point start = Alarm::Clock::now();
+      if (*frame) {
+        push(state, *std::move(*frame));
+      } else {
+        state.losses.warn(element(), "Lost a frame", frame->error());
+      }
+      state.origin += Alarm::Clock::now() - start;
+    }
+    if (const auto deadline = state.reassembler.deadline()) {
+      state.alarm.ring_by(state.origin + *deadline);
+    }
+  }
+
+  void push(State& state, Reassembler::Frame frame) {
+    if (state.announced != frame.size && announce(frame.size, state.stream.rate)) {
+      state.announced = frame.size;
+    }
+    Owned<GstBuffer> buffer = wrap_vector(std::move(frame.jpeg));
+    buffer->pts = buffer->dts = frame.tag;
+    state.reference_times.attach(frame.timestamp, buffer.get());
+    if (!frame.lost_intervals.empty()) {
+      GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_CORRUPTED);
+      add_loss_meta(buffer.get(), frame.lost_intervals);
+    }
+    gst_rtp_base_depayload_push(base_, buffer.release());
+  }
+
+  bool announce(rtp::PictureSize size, FrameRate rate) {
+    const Owned<GstCaps> caps(gst_caps_new_simple("image/jpeg",                       //
+                                                  "parsed", G_TYPE_BOOLEAN, TRUE,     //
+                                                  "width", G_TYPE_INT, size.width,    //
+                                                  "height", G_TYPE_INT, size.height,  //
+                                                  "framerate", GST_TYPE_FRACTION, rate.numerator,
+                                                  rate.denominator, nullptr));
+    return gst_pad_set_caps(base_->srcpad, caps.get());
+  }
+
+  GstRTPBaseDepayload* base_;
+  std::atomic<guint> reorder_time_ = default_reorder_time;
+  std::atomic<guint> timeout_ = default_timeout;
+  mutable std::mutex counts_mutex_;
+  Reassembler::Counts counts_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace
+
+GType depayloader_element_type() {
+  static const GType type =
+      DepayloaderElement::Type::define(GST_TYPE_RTP_BASE_DEPAYLOAD, "GstRtpGpuJpegDepay");
+  return type;
+}
+
+}  // namespace gpujpeg::plugin

@@ -1,0 +1,174 @@
+// rtpgpujpegpay.
+#include <gst/rtp/gstrtpbasepayload.h>
+
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "../element_type.hpp"
+#include "../elements.hpp"
+#include "signalling.hpp"
+
+namespace gpujpeg::plugin {
+namespace {
+
+class PayloaderElement {
+ public:
+  using Type = ElementType<PayloaderElement, GstRTPBasePayload, GstRTPBasePayloadClass>;
+
+  explicit PayloaderElement(GstRTPBasePayload* base) noexcept : base_(base) {
+    base->pt = static_payload_type;
+  }
+
+  static void init_class(GstRTPBasePayloadClass* klass) {
+    GstElementClass* element_class = GST_ELEMENT_CLASS(klass);
+    gst_element_class_set_static_metadata(
+        element_class, "Loss-tolerant RTP JPEG payloader", "Codec/Payloader/Network/RTP",
+        "Cuts JPEG into RTP packets at its restart intervals (RFC 2435)",
+        "The gst-gpujpeg authors");
+    const Owned<GstCaps> jpeg(
+        gst_caps_from_string("image/jpeg, sampling={ YCbCr-4:2:0, YCbCr-4:2:2 }"));
+    add_pad_template(element_class, GST_PAD_SINK, jpeg.get());
+    add_pad_template(element_class, GST_PAD_SRC, rtp_caps().get());
+
+    element_class->change_state = Type::call<&PayloaderElement::change_state>;
+    klass->query = Type::call<&PayloaderElement::sink_query>;
+    klass->set_caps = Type::call<&PayloaderElement::set_caps>;
+    klass->handle_buffer = Type::call<&PayloaderElement::handle_buffer>;
+  }
+
+ private:
+  static constexpr guint static_payload_type = 26;
+
+  struct State {
+    rtp::Packetizer packetizer;
+    StreamDescription stream;
+    bool sent_last_frame = false;
+    WarningLimit drops;
+  };
+
+  GstElement* element() const { return GST_ELEMENT_CAST(base_); }
+
+  GstStateChangeReturn change_state(GstStateChange change) {
+    if (change == GST_STATE_CHANGE_READY_TO_PAUSED) state_ = std::make_unique<State>();
+    return GST_ELEMENT_CLASS(Type::parent())->change_state(element(), change);
+  }
+
+  // The template steers an encoder. Any other JPEG is let in, to be told what is wrong with it.
+  gboolean sink_query(GstPad* pad, GstQuery* query) {
+    if (GST_QUERY_TYPE(query) != GST_QUERY_ACCEPT_CAPS) {
+      return Type::parent()->query(base_, pad, query);
+    }
+    GstCaps* caps = nullptr;
+    gst_query_parse_accept_caps(query, &caps);
+    const Owned<GstCaps> jpeg(gst_caps_new_empty_simple("image/jpeg"));
+    gst_query_set_accept_caps_result(query, gst_caps_is_subset(caps, jpeg.get()));
+    return TRUE;
+  }
+
+  gboolean set_caps(GstCaps* caps) {
+    const GstStructure* structure = gst_caps_get_structure(caps, 0);
+    auto& [size, rate] = state_->stream = {};
+    gst_structure_get_int(structure, "width", &size.width);
+    gst_structure_get_int(structure, "height", &size.height);
+    gst_structure_get_fraction(structure, "framerate", &rate.numerator, &rate.denominator);
+    return announce();
+  }
+
+  gboolean announce() {
+    gst_rtp_base_payload_set_options(base_, "video", base_->pt != static_payload_type, "JPEG",
+                                     rtp_clock_rate);
+    return gst_rtp_base_payload_set_outcaps_structure(base_, state_->stream.to_rtp_fields().get());
+  }
+
+  GstFlowReturn handle_buffer(GstBuffer* buffer) {
+    const Owned<GstBuffer> input(buffer);
+    const MappedBytes jpeg(buffer);
+    const guint rtp_header_bytes =
+        gst_rtp_buffer_calc_header_len(gst_rtp_base_payload_get_source_count(base_, buffer));
+    const std::size_t min_mtu = rtp_header_bytes + sizeof(SizeExtension) + rtp::min_payload_bytes;
+    const guint mtu = base_->mtu;
+    if (mtu < min_mtu) {
+      GST_ELEMENT_ERROR(base_, LIBRARY, SETTINGS,
+                        ("mtu is %u, but must be at least %zu", mtu, min_mtu), (nullptr));
+      return GST_FLOW_ERROR;
+    }
+
+    const Result<rtp::Packetizer::Frame> frame =
+        state_->packetizer.cut(jpeg.bytes(), mtu - rtp_header_bytes, sizeof(SizeExtension));
+    if (!frame) return refuse(frame.error());
+    state_->sent_last_frame = true;
+    // The JPEG knows better than its caps.
+    if (std::exchange(state_->stream.size, frame->size) != frame->size && !announce()) {
+      return negotiation_failure(base_->srcpad);
+    }
+    return gst_rtp_base_payload_push_list(base_, packets_of(*frame, buffer, jpeg).release());
+  }
+
+  // One odd frame among good ones is a camera's hiccup. More of them are a wrong setting.
+  GstFlowReturn refuse(const Error& error) {
+    if (!is_damage(error) && !std::exchange(state_->sent_last_frame, false)) {
+      return post_error(element(), "Could not send a frame", error);
+    }
+    state_->drops.warn(element(), "Dropped a frame", error);
+    return GST_FLOW_OK;
+  }
+
+  Owned<GstBufferList> packets_of(const rtp::Packetizer::Frame& frame, GstBuffer* input,
+                                  const MappedBytes& jpeg) const {
+    const SizeExtension size = size_extension(frame.size);
+    const auto extension = std::span(size).first(frame.size.fits_header() ? 0 : size.size());
+    Owned<GstBufferList> packets(gst_buffer_list_new_sized(frame.payloads.size()));
+    for (const rtp::Payload& payload : frame.payloads) {
+      const bool is_last = &payload == &frame.payloads.back();
+      GstBuffer* packet = new_packet(extension, payload.headers, is_last);
+      gst_buffer_list_add(packets.get(), packet);
+      gst_buffer_copy_into(packet, input, GST_BUFFER_COPY_MEMORY,
+                           payload.data.data() - jpeg.bytes().data(), payload.data.size());
+      packet->pts = input->pts;
+      packet->dts = input->dts;
+      if (is_last) GST_BUFFER_FLAG_SET(packet, GST_BUFFER_FLAG_MARKER);
+    }
+    if (GST_BUFFER_IS_DISCONT(input)) {
+      GST_BUFFER_FLAG_SET(gst_buffer_list_get(packets.get(), 0), GST_BUFFER_FLAG_DISCONT);
+    }
+    return packets;
+  }
+
+  // All the headers share one memory. The base class fills in the rest of RTP's own.
+  GstBuffer* new_packet(std::span<const std::uint8_t> extension,
+                        std::span<const std::uint8_t> headers, bool is_last) const {
+    constexpr std::uint8_t version_2 = 0x80, extension_bit = 0x10, marker_bit = 0x80;
+    std::array<std::uint8_t, max_rtp_header_bytes + sizeof(SizeExtension) + rtp::min_payload_bytes>
+        bytes{version_2};
+    std::uint8_t* end = &bytes[fixed_rtp_header_bytes];
+    if (gst_rtp_base_payload_is_source_info_enabled(base_)) {
+      const Owned<GstBuffer> model(gst_rtp_base_payload_allocate_output_buffer(base_, 0, 0, 0));
+      end = &bytes[gst_buffer_extract(model.get(), 0, bytes.data(), max_rtp_header_bytes)];
+    }
+    if (!extension.empty()) bytes[0] |= extension_bit;
+    if (is_last) bytes[1] |= marker_bit;
+    end = std::ranges::copy(headers, std::ranges::copy(extension, end).out).out;
+
+    GstBuffer* packet = gst_buffer_new_allocate(nullptr, end - bytes.data(), nullptr);
+    gst_buffer_fill(packet, 0, bytes.data(), end - bytes.data());
+    return packet;
+  }
+
+  static constexpr std::size_t fixed_rtp_header_bytes = 12;
+  static constexpr std::size_t max_rtp_header_bytes = fixed_rtp_header_bytes + 15 * 4;
+
+  GstRTPBasePayload* base_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace
+
+GType payloader_element_type() {
+  static const GType type =
+      PayloaderElement::Type::define(GST_TYPE_RTP_BASE_PAYLOAD, "GstRtpGpuJpegPay");
+  return type;
+}
+
+}  // namespace gpujpeg::plugin

@@ -1,0 +1,96 @@
+#include "signalling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "gpujpeg/image.hpp"
+
+namespace gpujpeg::plugin {
+namespace {
+
+// The last of the one-byte form. Negotiated extensions count up from 1.
+constexpr int size_extension_id = 14;
+constexpr int size_bytes = 4;
+
+// "1920,1080" or "1920-1080".
+rtp::PictureSize parse_size(const char* text) {
+  if (!text) return {};
+  char* rest = nullptr;
+  const guint64 width = g_ascii_strtoull(text, &rest, 10);
+  const guint64 height = *rest ? g_ascii_strtoull(rest + 1, nullptr, 10) : 0;
+  if (std::max(width, height) > max_dimension) return {};
+  return {int(width), int(height)};
+}
+
+FrameRate parse_rate(const char* text) {
+  if (!text) return {};
+  std::string number = text;
+  std::ranges::replace(number, ',', '.');  // Some cameras write in their locale.
+  const double rate = g_ascii_strtod(number.c_str(), nullptr);
+  if (!(rate > 0 && rate <= rtp_clock_rate)) return {};
+  const double ntsc = std::round(rate * 1.001);
+  if (std::abs(rate - ntsc) > 0.01 && std::abs(rate * 1.001 - ntsc) < 0.005) {
+    return {int(ntsc) * 1000, 1001};
+  }
+  FrameRate fraction;
+  gst_util_double_to_fraction(rate, &fraction.numerator, &fraction.denominator);
+  return fraction;
+}
+
+const char* either_field(const GstStructure* caps, const char* first, const char* second) {
+  const char* text = gst_structure_get_string(caps, first);
+  return text ? text : gst_structure_get_string(caps, second);
+}
+
+}  // namespace
+
+Owned<GstCaps> rtp_caps() {
+  return Owned<GstCaps>(
+      gst_caps_from_string("application/x-rtp, media=video, payload=26, clock-rate=90000; "
+                           "application/x-rtp, media=video, clock-rate=90000, encoding-name=JPEG"));
+}
+
+StreamDescription StreamDescription::from_rtp_caps(const GstStructure* caps) {
+  return {parse_size(either_field(caps, "x-dimensions", "a-framesize")),
+          parse_rate(either_field(caps, "a-framerate", "x-framerate"))};
+}
+
+Owned<GstStructure> StreamDescription::to_rtp_fields() const {
+  Owned<GstStructure> fields(gst_structure_new_empty("application/x-rtp"));
+  if (!size.fits_header()) {
+    const std::string text = std::to_string(size.width) + "," + std::to_string(size.height);
+    gst_structure_set(fields.get(), "x-dimensions", G_TYPE_STRING, text.c_str(), nullptr);
+  }
+  if (rate.numerator > 0) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(text, sizeof text, "%.9g", 1.0 * rate.numerator / rate.denominator);
+    gst_structure_set(fields.get(), "a-framerate", G_TYPE_STRING, text, nullptr);
+  }
+  return fields;
+}
+
+SizeExtension size_extension(rtp::PictureSize size) {
+  SizeExtension bytes{0xBE, 0xDE, 0, 2, size_extension_id << 4 | (size_bytes - 1)};
+  GST_WRITE_UINT16_BE(&bytes[5], size.width);
+  GST_WRITE_UINT16_BE(&bytes[7], size.height);
+  return bytes;
+}
+
+rtp::PictureSize read_size_extension(GstRTPBuffer* packet) {
+  gpointer data = nullptr;
+  guint size = 0;
+  if (!gst_rtp_buffer_get_extension(packet) ||
+      !gst_rtp_buffer_get_extension_onebyte_header(packet, size_extension_id, 0, &data, &size) ||
+      size != size_bytes) {
+    return {};
+  }
+  const auto* bytes = static_cast<const guint8*>(data);
+  return {bytes[0] << 8 | bytes[1], bytes[2] << 8 | bytes[3]};
+}
+
+bool reassigns_size_extension(const GstStructure* caps) {
+  return gst_structure_has_field(caps, ("extmap-" + std::to_string(size_extension_id)).c_str());
+}
+
+}  // namespace gpujpeg::plugin
