@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "codec/formats.hpp"
 #include "codec/salvage/salvage.hpp"
 #include "codec/syntax/parser.hpp"
 #include "cuda/thread/color.hpp"
@@ -44,6 +45,17 @@ struct DecodeJob {
     const bool luma_is_enough =
         format_info(image.format).sampling == Sampling::gray && !parsed.meaning.model.is_rgb;
     return luma_is_enough ? 1 : std::min(parsed.frame.components.size(), 3);
+  }
+
+  /// How many components, from the first, are planes of the image just as they are: 0, 1 or 3.
+  int planes_unchanged() const {
+    const cuda::LayoutTraits traits = cuda::traits_of(surface_of(image).layout);
+    const auto is_unchanged = [&](int index) {
+      return index < components_wanted() && traits.step(index) == 1 &&
+             traits.subsampling(index) == parsed.frame.subsampling(index);
+    };
+    if (color.kind != cuda::ColorTransform::Kind::identity || !is_unchanged(0)) return 0;
+    return traits.channels == 3 && is_unchanged(1) && is_unchanged(2) ? 3 : 1;
   }
 };
 

@@ -69,10 +69,22 @@ void convert_then_subsample(const Planes& planes, const detail::DecodeJob& job,
   }
 }
 
+void copy_planes(const Planes& planes, const cuda::Surface& target) {
+  for (int index = 0; index < cuda::traits_of(target.layout).channels; ++index) {
+    const cuda::SamplePlane& plane = planes[index];
+    for (int y = 0; y < plane.height; ++y) {
+      std::memcpy(target.channels[index].row(y), plane.row(y), plane.width);
+    }
+  }
+}
+
 }  // namespace
 
 void convert_planes(const Planes& planes, const detail::DecodeJob& job) {
   const cuda::Surface target = surface_of(job.image);
+  if (job.planes_unchanged() == cuda::traits_of(target.layout).channels) {
+    return copy_planes(planes, target);
+  }
   const cuda::Subsampling chroma = cuda::traits_of(target.layout).chroma;
   if (job.parsed.meaning.model.is_rgb && chroma.x > 1) {
     return convert_then_subsample(planes, job, target, chroma);

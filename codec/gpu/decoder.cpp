@@ -16,13 +16,15 @@ class OutputPlan {
  public:
   OutputPlan(const detail::DecodeJob& job, const cuda::Surface& target,
              Scratch<std::uint8_t>& scratch)
-      : job_(job), target_(target), traits_(cuda::traits_of(target.layout)) {
+      : job_(job),
+        target_(target),
+        traits_(cuda::traits_of(target.layout)),
+        in_place_(job.planes_unchanged()) {
     const syntax::Frame& frame = job.parsed.frame;
     for (int index = 0; index < job.components_wanted(); ++index) {
       const auto [width, height] = frame.samples(index);
       planes_.add({nullptr, cuda::round_up<std::size_t>(width, 8), width, height});
     }
-    if (fits_in_place(0)) in_place_ = fits_in_place(1) && fits_in_place(2) ? 3 : 1;
     place_planes(scratch);
   }
 
@@ -50,13 +52,6 @@ class OutputPlan {
  private:
   bool is_rgb() const { return job_.parsed.meaning.model.is_rgb; }
 
-  // Whether a component's blocks can go straight into the target.
-  bool fits_in_place(int index) const {
-    return job_.color.kind == cuda::ColorTransform::Kind::identity && index < planes_.size() &&
-           traits_.step(index) == 1 &&
-           traits_.subsampling(index) == job_.parsed.frame.subsampling(index);
-  }
-
   void place_planes(Scratch<std::uint8_t>& scratch) {
     const auto bytes_of = [](const cuda::SamplePlane& plane) {
       return plane.stride_bytes * plane.height;
@@ -78,8 +73,8 @@ class OutputPlan {
   const detail::DecodeJob& job_;
   cuda::Surface target_;
   cuda::LayoutTraits traits_;
+  int in_place_;  // That many of the first planes go straight into the target.
   syntax::UpToFour<cuda::SamplePlane> planes_;
-  int in_place_ = 0;  // That many of the first planes.
 };
 
 class CudaDecoder final : public detail::DecoderBackend {

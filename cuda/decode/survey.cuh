@@ -103,7 +103,7 @@ struct Survey {
                                                 const State& state) {
     constexpr uint32_t checked_bits = 192;
     if (task.flat_mcu_bits == 0 || state.coefficient <= 1) return false;
-    const uint32_t end = (piece + 1) * task.piece_bits;
+    const uint32_t end = (piece + 1) * task.piece_bits + 32;  // The state has read past the piece.
     for (uint32_t bit = end - checked_bits; bit < end; bit += 32) {
       if (bits_at(task.words, bit) != bits_at(task.words, bit - task.flat_mcu_bits)) return false;
     }

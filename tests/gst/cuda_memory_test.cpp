@@ -225,7 +225,8 @@ TEST_F(CudaMemory, EncoderQueuesBehindASlowProducer) {
 TEST_F(CudaMemory, DecoderQueuesBehindASlowReaderOfItsBuffer) {
   if (!memory_has_streams() || target() != Target::gpu) GTEST_SKIP() << "Needs 1.24 and a GPU";
   const Owned<GstBuffer> kept = ours().upload(picture);
-  Harness decoder = new_decoder();
+  // To conceal, it would keep the first buffer and write the second frame to another.
+  Harness decoder(dec() + "on-corrupt=drop", whole_frames, cuda_caps, ours().offer());
   offer_pool(decoder, ours().new_pool(picture));
   Owned<GstBuffer> frame = decoder.process(to_buffer(jpeg));
   const GstMemory* first_memory = gst_buffer_peek_memory(frame.get(), 0);
