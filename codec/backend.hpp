@@ -2,12 +2,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "codec/formats.hpp"
 #include "codec/salvage/salvage.hpp"
 #include "codec/syntax/parser.hpp"
 #include "cuda/thread/color.hpp"
+#include "cuda/thread/rate.hpp"
 #include "gpujpeg/device.hpp"
 #include "gpujpeg/image.hpp"
 
@@ -19,6 +21,31 @@ struct EncodeJob {
   syntax::Frame frame;
   syntax::UpToFour<syntax::Scan> scans;  ///< One, or one for each component; standard tables.
   bool optimize_huffman;
+
+  /// If there is one, the backend chooses a rung, whose tables replace the frame's.
+  std::optional<cuda::RateGoal> goal{};
+
+  /// The frame as its headers give it at that rung.
+  syntax::Frame frame_at(cuda::Rung rung) const {
+    syntax::Frame at_rung = frame;
+    for (int index = 0; syntax::Component & component : at_rung.components) {
+      component.quant = syntax::standard_quant_table(syntax::table_for(index++), rung);
+    }
+    return at_rung;
+  }
+
+  /// The scan that would hold all components. Rate control counts bits in its order.
+  syntax::Scan interleaved_scan() const {
+    syntax::Scan all = scans[0];
+    for (int index = 1; index < scans.size(); ++index) all.members.add(scans[index].members[0]);
+    all.lay_out(frame);
+    return all;
+  }
+};
+
+struct Encoded {
+  Buffer jpeg;
+  cuda::RateChoice choice;  ///< Only for a job with a goal.
 };
 
 struct DecodeJob {
@@ -65,7 +92,7 @@ class EncoderBackend {
   virtual ~EncoderBackend() = default;
   virtual void prepare(const EncodeJob& job) = 0;
   virtual void submit(const EncodeJob& job, CudaStream stream) = 0;
-  virtual Buffer collect(const EncodeJob& job) = 0;
+  virtual Encoded collect(const EncodeJob& job) = 0;
 };
 
 class DecoderBackend {

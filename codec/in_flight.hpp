@@ -21,8 +21,17 @@ class InFlight {
   void submit(const Job& job, CudaStream stream) {
     Worker& worker = idle_worker();
     job_ = job;
+    stream_ = stream;
     worker.submit(job_, stream);
     busy_ = true;
+  }
+
+  /// Runs the last job again, once `change` has been applied to it.
+  template <typename Change>
+  auto redo(const Change& change) {
+    change(job_);
+    worker_->submit(job_, stream_);
+    return worker_->collect(job_);
   }
 
   auto collect() {
@@ -33,6 +42,7 @@ class InFlight {
 
  private:
   Job job_{};
+  CudaStream stream_ = nullptr;
   std::unique_ptr<Worker> worker_;
   bool busy_ = false;
 };

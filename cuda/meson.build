@@ -56,7 +56,13 @@ if get_option('werror')
   nvcc_args += ['-Werror=all-warnings', '-Xptxas=--warn-on-spills', '-Xcompiler=-Werror']
 endif
 
-kernel_sources = ['decode/convert.cu', 'decode/reconstruct.cu', 'decode/scan.cu', 'encode/encode.cu']
+kernel_sources = [
+  'decode/convert.cu',
+  'decode/reconstruct.cu',
+  'decode/scan.cu',
+  'encode/encode.cu',
+  'encode/estimate.cu',
+]
 cuda_sources = files('platform/runtime.cpp')
 foreach source : kernel_sources
   cuda_sources += custom_target(

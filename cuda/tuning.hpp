@@ -12,6 +12,9 @@ inline constexpr int encode_tiles_per_sm = 5;
 /// A tile whose bits exceed this is written in several rounds. 37 bytes a block.
 inline constexpr int encode_window_words = 1792;
 
+/// How many tiles share the rungs at which rate control counts the same MCUs.
+inline constexpr int estimate_teams = 4;
+
 inline constexpr int unstuff_threads = 256;
 inline constexpr int survey_threads = 192;
 inline constexpr int index_threads = 128;

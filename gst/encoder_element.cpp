@@ -1,6 +1,7 @@
 // gpujpegenc.
 #include <gst/video/gstvideoencoder.h>
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -49,6 +50,7 @@ struct EncoderSlot {
   EncodeSettings settings;
   Result<Buffer> jpeg = Buffer();
   Stats::Clock::duration time{};
+  double delivered_quality = 0;  ///< Under the stream lock.
 };
 
 class EncoderElement final : public CodecElement {
@@ -204,8 +206,10 @@ class EncoderElement final : public CodecElement {
     if (converts) label_as_jfif(output->info);
     if (!gst_video_encoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
 
+    const Result<EncodeSettings> for_codec = settings.for_codec(*sampling, *input);
     for (EncoderSlot& slot : state_->slots) {
-      const Status prepared = slot.encoder.prepare(*frames, settings.for_codec(*sampling));
+      const Status prepared =
+          for_codec ? slot.encoder.prepare(*frames, *for_codec) : for_codec.error();
       if (!prepared) return post_error(element(), "Could not set up the encoder", prepared.error());
     }
     state_->agreement = {{input->info, *frames}, *sampling, settings.sampling, settings.color_mode};
@@ -221,7 +225,15 @@ class EncoderElement final : public CodecElement {
     }
     const std::optional<Agreement>& agreement = state_->agreement;
     slot.layout = agreement->input;
-    slot.settings = settings.for_codec(agreement->sampling);
+    const Result<EncodeSettings> for_codec =
+        settings.for_codec(agreement->sampling, *state_->input);
+    if (!for_codec) return post_error(element(), "Could not encode a frame", for_codec.error());
+    slot.settings = *for_codec;
+    // The lowest of all slots', or each could settle on a quality of its own and they would
+    // flicker.
+    slot.settings.previous_quality =
+        std::ranges::min_element(state_->slots, {}, &EncoderSlot::delivered_quality)
+            ->delivered_quality;
     return GST_FLOW_OK;
   }
 
@@ -250,7 +262,11 @@ class EncoderElement final : public CodecElement {
       abandon(index);
       return flow;
     }
-    update_stats([&](Stats& stats) { stats.count_frame(slot.jpeg->size(), slot.time); });
+    slot.delivered_quality = slot.encoder.quality();
+    update_stats([&](Stats& stats) {
+      stats.count_frame(slot.jpeg->size(), slot.time);
+      stats.quality = slot.delivered_quality;
+    });
     slot.frame->output_buffer = wrap_buffer(*std::move(slot.jpeg)).release();
     GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(slot.frame.get());
     return gst_video_encoder_finish_frame(base_, slot.frame.release());

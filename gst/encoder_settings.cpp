@@ -59,7 +59,39 @@ GType color_mode_type() {
   return type;
 }
 
+// A variable frame rate goes by its maximum, if the caps give one.
+std::optional<std::size_t> bytes_per_frame(guint bitrate_kbits, const GstVideoCodecState& input) {
+  int frames = input.info.fps_n;
+  int seconds = input.info.fps_d;
+  if (frames == 0) {
+    gst_structure_get_fraction(gst_caps_get_structure(input.caps, 0), "max-framerate", &frames,
+                               &seconds);
+  }
+  if (frames <= 0) return std::nullopt;
+  return std::max<guint64>(
+      gst_util_uint64_scale_int(guint64{bitrate_kbits} * 1000 / 8, seconds, frames), 1);
+}
+
 }  // namespace
+
+Result<EncodeSettings> EncoderSettings::for_codec(Sampling negotiated,
+                                                  const GstVideoCodecState& input) const {
+  EncodeSettings settings{.quality = quality,
+                          .sampling = negotiated,
+                          .restart_interval = restart_interval,
+                          .interleaved = interleaved,
+                          .optimize_huffman = optimize_huffman,
+                          .max_bytes = max_frame_bytes};
+  if (bitrate_kbits == 0) return settings;
+  const std::optional<std::size_t> share = bytes_per_frame(bitrate_kbits, input);
+  if (!share) {
+    return Error{ErrorKind::invalid_argument,
+                 "bitrate needs a frame rate, and the input has none; put a framerate in its caps, "
+                 "or set max-frame-size instead"};
+  }
+  if (max_frame_bytes == 0 || *share < max_frame_bytes) settings.max_bytes = *share;
+  return settings;
+}
 
 void EncoderSettings::install_properties(GObjectClass* klass, guint first_id) {
   constexpr EncoderSettings defaults;
@@ -92,6 +124,17 @@ void EncoderSettings::install_properties(GObjectClass* klass, guint first_id) {
   install(Property::snapshot,
           g_param_spec_boolean("snapshot", "Snapshot", "End the stream after one frame",
                                defaults.snapshot, flags));
+  install(
+      Property::bitrate,
+      g_param_spec_uint(
+          "bitrate", "Bitrate",
+          "Lower the quality until each frame fits its share of this many kbit/s (0 = no limit)", 0,
+          G_MAXUINT, defaults.bitrate_kbits, flags));
+  install(
+      Property::max_frame_size,
+      g_param_spec_uint("max-frame-size", "Maximum frame size",
+                        "Lower the quality until each frame fits this many bytes (0 = no limit)", 0,
+                        G_MAXUINT, defaults.max_frame_bytes, flags));
 }
 
 void EncoderSettings::set(Property property, const GValue* value) {
@@ -117,6 +160,12 @@ void EncoderSettings::set(Property property, const GValue* value) {
     case Property::snapshot:
       snapshot = g_value_get_boolean(value);
       break;
+    case Property::bitrate:
+      bitrate_kbits = g_value_get_uint(value);
+      break;
+    case Property::max_frame_size:
+      max_frame_bytes = g_value_get_uint(value);
+      break;
   }
 }
 
@@ -136,6 +185,10 @@ void EncoderSettings::get(Property property, GValue* value) const {
       return g_value_set_boolean(value, optimize_huffman);
     case Property::snapshot:
       return g_value_set_boolean(value, snapshot);
+    case Property::bitrate:
+      return g_value_set_uint(value, bitrate_kbits);
+    case Property::max_frame_size:
+      return g_value_set_uint(value, max_frame_bytes);
   }
 }
 

@@ -1,7 +1,7 @@
 // The encoder's own properties. All of them may change between any two frames.
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 #include <optional>
 
@@ -19,7 +19,9 @@ struct EncoderSettings {
     color_mode,
     interleaved,
     optimize_huffman,
-    snapshot
+    snapshot,
+    bitrate,
+    max_frame_size
   };
 
   int quality = EncodeSettings{}.quality;
@@ -29,19 +31,16 @@ struct EncoderSettings {
   bool interleaved = EncodeSettings{}.interleaved;
   bool optimize_huffman = EncodeSettings{}.optimize_huffman;
   bool snapshot = false;
+  guint bitrate_kbits = 0;
+  guint max_frame_bytes = 0;
 
   /// Each property's id is `first_id` plus its place in Property.
   static void install_properties(GObjectClass* klass, guint first_id);
   void set(Property property, const GValue* value);
   void get(Property property, GValue* value) const;
 
-  EncodeSettings for_codec(Sampling negotiated) const {
-    return {.quality = quality,
-            .sampling = negotiated,
-            .restart_interval = restart_interval,
-            .interleaved = interleaved,
-            .optimize_huffman = optimize_huffman};
-  }
+  /// Fails for a bitrate that `input` has no frame rate to divide by.
+  Result<EncodeSettings> for_codec(Sampling negotiated, const GstVideoCodecState& input) const;
 };
 
 }  // namespace gpujpeg::plugin

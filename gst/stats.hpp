@@ -18,6 +18,8 @@ struct Stats {
   guint64 jpeg_bytes = 0;
   std::chrono::nanoseconds busy{};
 
+  double quality = 0;  // The encoder's alone.
+
   // The decoder's alone.
   const char* path = "none";
   guint64 concealed = 0;
@@ -44,6 +46,8 @@ struct Stats {
                         "concealed", G_TYPE_UINT64, concealed,  //
                         "dropped", G_TYPE_UINT64, dropped,      //
                         "late", G_TYPE_UINT64, late, nullptr);
+    } else {
+      gst_structure_set(structure.get(), "quality", G_TYPE_DOUBLE, quality, nullptr);
     }
     return structure;
   }

@@ -33,6 +33,12 @@ if have_cuda and cpp.has_header('nvjpeg.h', dependencies: cuda_headers_dep)
   endif
 endif
 
+bus_copy_dep = not have_cuda ? [] : declare_dependency(
+  sources: 'benchmark/bus_copy_job.cpp',
+  compile_args: '-DHAVE_CUDA',
+  dependencies: cudart_dep,
+)
+
 benchmark_program = executable('gpujpeg-benchmark',
   'benchmark/gpujpeg_job.cpp',
   'benchmark/libjpeg_job.cpp',
@@ -41,6 +47,7 @@ benchmark_program = executable('gpujpeg-benchmark',
   dependencies: [
     dependency('CLI11', required: benchmark_option, disabler: true),
     measuring_dep,
+    bus_copy_dep,
     nvjpeg_peer_dep,
   ],
 )

@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <cstring>
 
 #include "codec/buffer_pool.hpp"
 #include "codec/cpu/cpu.hpp"
+#include "codec/cpu/estimate.hpp"
 #include "codec/cpu/libjpeg.hpp"
-#include "codec/cpu/planes.hpp"
-#include "codec/cpu/rows.hpp"
+#include "codec/cpu/sampler.hpp"
 #include "codec/formats.hpp"
 
 // After jpeglib.h, which it needs and does not include.
@@ -47,8 +46,26 @@ class Destination : public jpeg_destination_mgr {
   std::vector<std::uint8_t> bytes_ = std::vector<std::uint8_t>(4096);
 };
 
+struct Tables {
+  syntax::Frame frame;
+  int kept_coefficients;
+};
+
+// libjpeg has no way to drop coefficients, but a step this large makes any of them zero.
+void set_steps(jpeg_compress_struct& info, const syntax::Frame& frame, int kept_coefficients) {
+  constexpr int dropping_step = 4095;
+  for (int index = 0; const syntax::Component& component : frame.components) {
+    auto& steps = info.quant_tbl_ptrs[info.comp_info[index++].quant_tbl_no]->quantval;
+    for (int at = 0; at < cuda::block_size; ++at) {
+      steps[cuda::zigzag_to_natural[at]] =
+          at < kept_coefficients ? component.quant[at] : dropping_step;
+    }
+  }
+}
+
 // Set info.in_color_space first.
-void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, bool raw_planes) {
+void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, const Tables& tables,
+                 bool raw_planes) {
   static constexpr jpeg_scan_info scan_for_each[] = {
       {1, {0}, 0, 63, 0, 0}, {1, {1}, 0, 63, 0, 0}, {1, {2}, 0, 63, 0, 0}};
   info.image_width = job.image.width;
@@ -59,9 +76,6 @@ void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, bool 
     jpeg_component_info& theirs = info.comp_info[index++];
     theirs.h_samp_factor = component.factors.width;
     theirs.v_samp_factor = component.factors.height;
-    for (int at = 0; const int step : component.quant) {
-      info.quant_tbl_ptrs[theirs.quant_tbl_no]->quantval[cuda::zigzag_to_natural[at++]] = step;
-    }
   }
   if (job.scans.size() > 1) {
     info.scan_info = scan_for_each;
@@ -71,7 +85,10 @@ void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, bool 
   info.optimize_coding = job.optimize_huffman ? TRUE : FALSE;
   info.dct_method = JDCT_ISLOW;
   info.raw_data_in = raw_planes ? TRUE : FALSE;
+  // It takes its divisors from the tables now, and writes them only with the first rows.
+  set_steps(info, tables.frame, tables.kept_coefficients);
   jpeg_start_compress(&info, TRUE);
+  set_steps(info, tables.frame, cuda::block_size);
 }
 
 class CpuEncoder final : public detail::EncoderBackend {
@@ -79,29 +96,33 @@ class CpuEncoder final : public detail::EncoderBackend {
   void prepare(const detail::EncodeJob& job) override { check_reachable(job.image); }
   void submit(const detail::EncodeJob& job, CudaStream /*stream*/) override { prepare(job); }
 
-  Buffer collect(const detail::EncodeJob& job) override {
+  detail::Encoded collect(const detail::EncodeJob& job) override {
+    const cuda::RateChoice choice = job.goal ? choose_rung(job, *job.goal) : cuda::RateChoice{};
+    const Tables tables = job.goal ? Tables{job.frame_at(choice.rung), choice.rung.index}
+                                   : Tables{job.frame, cuda::block_size};
     Compressor compressor;
     compressor.info.dest = &destination_;
     if (const auto space = native_rgb_space(job.image)) {
-      write_rgb(compressor, job, *space);
+      write_rgb(compressor, job, tables, *space);
     } else {
-      write_planes(compressor, job);
+      write_planes(compressor, job, tables);
     }
     compressor.trap.run([&] { jpeg_finish_compress(&compressor.info); });
 
     const syntax::Bytes jpeg = destination_.written();
     Buffer buffer = pool_.acquire(jpeg.size()).first(jpeg.size());
     std::ranges::copy(jpeg, buffer.data());
-    return buffer;
+    return {buffer, choice};
   }
 
  private:
-  static void write_rgb(Compressor& compressor, const detail::EncodeJob& job, J_COLOR_SPACE space) {
+  static void write_rgb(Compressor& compressor, const detail::EncodeJob& job, const Tables& tables,
+                        J_COLOR_SPACE space) {
     const cuda::Surface surface = surface_of(job.image);
     compressor.info.in_color_space = space;
     compressor.info.input_components = cuda::traits_of(surface.layout).luma_step;
     compressor.trap.run([&] {
-      start_frame(compressor.info, job, false);
+      start_frame(compressor.info, job, tables, false);
       for (int y = 0; y < surface.height; ++y) {
         std::uint8_t* row = surface.channels[0].row(y);
         jpeg_write_scanlines(&compressor.info, &row, 1);
@@ -109,45 +130,17 @@ class CpuEncoder final : public detail::EncoderBackend {
     });
   }
 
-  void write_planes(Compressor& compressor, const detail::EncodeJob& job) {
-    const cuda::Surface surface = surface_of(job.image);
-    const int chroma_step = std::min(cuda::traits_of(surface.layout).chroma.x, 2);
-    std::array rows{PixelRow(surface.width, chroma_step), PixelRow(surface.width, chroma_step)};
+  void write_planes(Compressor& compressor, const detail::EncodeJob& job, const Tables& tables) {
+    Sampler sampler(job);
     strip_.resize(job.frame, 1);
     compressor.info.in_color_space = JCS_YCbCr;
     compressor.info.input_components = 3;
-    compressor.trap.run([&] { start_frame(compressor.info, job, true); });
-
-    const int mcu_height = job.frame.mcu_pixels().height;
-    for (int top = 0; top < surface.height; top += mcu_height) {
-      fill_strip(job, surface, top, rows);
-      compressor.trap.run(
-          [&] { jpeg_write_raw_data(&compressor.info, strip_.mcu_row(0), mcu_height); });
-    }
-  }
-
-  // Below the picture, each component repeats its own last row.
-  void fill_strip(const detail::EncodeJob& job, const cuda::Surface& surface, int top,
-                  std::array<PixelRow, 2>& rows) {
-    const int group_rows = job.frame.largest_factors().height;
-    const int last_group = (surface.height - 1) / group_rows;
-    const std::size_t padded_width = strip_[0].stride_bytes;
-    for (int group = 0; group < cuda::block_side; ++group) {
-      for (int at = 0; at < group_rows; ++at) {
-        const int y = std::min(top + group * group_rows + at, surface.height - 1);
-        rows[at].load(surface, y, job.color);
-        rows[at].extend(static_cast<int>(padded_width));
-        std::memcpy(strip_[0].row(group * group_rows + at), rows[at].samples(0), padded_width);
-      }
-      for (int index = 1; index < job.frame.components.size(); ++index) {
-        const cuda::SamplePlane& plane = strip_[index];
-        if (top / group_rows + group > last_group) {
-          std::memcpy(plane.row(group), plane.row(group - 1), plane.stride_bytes);
-        } else {
-          downsample(rows[0], rows[1], index, job.frame.subsampling(index),
-                     {plane.row(group), plane.stride_bytes});
-        }
-      }
+    compressor.trap.run([&] { start_frame(compressor.info, job, tables, true); });
+    for (int mcu_y = 0; mcu_y < job.frame.mcus().height; ++mcu_y) {
+      sampler.fill(mcu_y, strip_);
+      compressor.trap.run([&] {
+        jpeg_write_raw_data(&compressor.info, strip_.mcu_row(0), job.frame.mcu_pixels().height);
+      });
     }
   }
 

@@ -3,7 +3,7 @@
 #include "codec/gpu/queue.hpp"
 #include "cuda/decode/convert.hpp"
 #include "cuda/decode/reconstruct.hpp"
-#include "cuda/encode/encode.hpp"
+#include "cuda/encode/estimate.hpp"
 
 namespace gpujpeg::detail {
 namespace {
@@ -15,6 +15,7 @@ class CudaDevice final : public DeviceBackend {
     name_ = cuda::device_name();
     // Here, so that a GPU that cannot run them is refused while there is still a choice of backend.
     cuda::preload_encode_kernel();
+    cuda::preload_estimate_kernel();
     cuda::preload_scan_kernels();
     cuda::preload_reconstruct_kernels();
     cuda::preload_convert_kernel();

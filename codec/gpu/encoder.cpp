@@ -3,6 +3,7 @@
 #include "codec/buffer_pool.hpp"
 #include "codec/failure.hpp"
 #include "codec/gpu/code_book.hpp"
+#include "codec/gpu/estimator.hpp"
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
 #include "codec/gpu/staging.hpp"
@@ -15,31 +16,37 @@ namespace {
 
 constexpr std::size_t eoi_bytes = 2;
 
-// All of the task that does not point to memory. Luma by itself is coded as a grey picture is.
-cuda::EncodeTask describe(const detail::EncodeJob& job, const syntax::Scan& scan) {
+// Luma by itself is coded as a grey picture is.
+cuda::McuSource mcus_of(const detail::EncodeJob& job, const syntax::Scan& scan,
+                        const cuda::Surface& pixels) {
   const bool is_luma_alone = scan.members.size() == 1 && scan.members[0].component == 0;
   const syntax::Size luma_blocks = is_luma_alone ? syntax::Size{1, 1} : job.frame.largest_factors();
-  cuda::EncodeTask task{};
-  task.color = job.color;
-  task.components = is_luma_alone ? 1 : 3;
-  task.luma_blocks = {luma_blocks.width, luma_blocks.height};
-  task.only_component = scan.members[0].component;
-  task.mcus_across = scan.mcus.width;
-  task.mcu_count = scan.mcus.area();
-  task.interval_mcus = scan.interval_mcus();
-  for (int table = 0; table <= syntax::table_of(task.components - 1); ++table) {
-    std::ranges::transform(job.frame.components[table].quant, task.quantizers[table],
-                           cuda::quantizer_for);
-  }
-  return task;
+  return {.source = pixels,
+          .color = job.color,
+          .components = is_luma_alone ? 1 : 3,
+          .luma_blocks = {luma_blocks.width, luma_blocks.height},
+          .only_component = scan.members[0].component,
+          .mcus_across = static_cast<std::uint32_t>(scan.mcus.width),
+          .mcu_count = static_cast<std::uint32_t>(scan.mcus.area()),
+          .interval_mcus = static_cast<std::uint32_t>(scan.interval_mcus())};
 }
 
-// An ordinary frame is one launch, made by submit(). Further scans and fitted tables each need an
-// earlier launch's result, so collect() makes theirs.
+cuda::Quantizers quantizers_of(const syntax::Frame& frame) {
+  cuda::Quantizers quantizers{};
+  for (int table = 0; table <= syntax::table_of(frame.components.size() - 1); ++table) {
+    std::ranges::transform(frame.components[table].quant, quantizers.of[table],
+                           cuda::quantizer_for);
+  }
+  return quantizers;
+}
+
+// An ordinary frame is one launch, or two under a budget, made by submit(). Further scans and
+// fitted tables each need an earlier launch's result, so collect() makes theirs.
 class CudaEncoder final : public detail::EncoderBackend {
  public:
   explicit CudaEncoder(const Context& context)
       : staging_(context),
+        estimator_(context),
         codes_(context),
         mailboxes_(context),
         scan_bytes_(context),
@@ -53,7 +60,8 @@ class CudaEncoder final : public detail::EncoderBackend {
     queue_.run([&](cuda::Stream stream) {
       staging_.on_device(job.image);
       codes_.standard(stream);
-      mailboxes_.next(cuda::mailbox_cells(describe(job, job.scans[0])), stream);
+      estimator_.prepare(stream);
+      mailboxes_.next(cuda::mailbox_cells(mcus_of(job, job.scans[0], {})), stream);
     });
     // Two, since the next frame is usually made before the last is released.
     const Buffer first = pool_.acquire(expected_bytes(job));
@@ -68,12 +76,17 @@ class CudaEncoder final : public detail::EncoderBackend {
     queue_.start([&](cuda::Stream chosen) {
       const Image source = staging_.on_device(job.image);
       copy_pixels(source, job.image, chosen);
-      source_ = surface_of(source);
+      task_.source = surface_of(source);
+      task_.quantizers = quantizers_of(job.frame);
+      task_.chosen_quantizers =
+          job.goal ? estimator_.start(mcus_of(job, job.interleaved_scan(), task_.source), *job.goal,
+                                      chosen)
+                   : nullptr;
       start_scan(job, job.scans[0], chosen);
     });
   }
 
-  Buffer collect(const detail::EncodeJob& job) override {
+  detail::Encoded collect(const detail::EncodeJob& job) override {
     queue_.wait();
     finish_scan(job, job.scans[0]);
     for (int index = 1; index < job.scans.size(); ++index) {
@@ -82,7 +95,8 @@ class CudaEncoder final : public detail::EncoderBackend {
       finish_scan(job, job.scans[index]);
     }
     recent_bytes_ = std::max(size_, recent_bytes_ - recent_bytes_ / 64);
-    return std::exchange(output_, {}).first(size_);
+    if (job.goal) rewrite_frame_headers(job.frame_at(estimator_.choice().rung));
+    return {std::exchange(output_, {}).first(size_), estimator_.choice()};
   }
 
  private:
@@ -97,8 +111,8 @@ class CudaEncoder final : public detail::EncoderBackend {
   }
 
   void start_scan(const detail::EncodeJob& job, const syntax::Scan& scan, cuda::Stream stream) {
-    task_ = describe(job, scan);
-    task_.source = source_;
+    static_cast<cuda::McuSource&>(task_) = mcus_of(job, scan, task_.source);
+    task_.counts = nullptr;
     if (job.optimize_huffman) {
       task_.counts = codes_.start_counting(stream);
       launch(stream);
@@ -131,15 +145,18 @@ class CudaEncoder final : public detail::EncoderBackend {
   }
 
   void write_headers(const detail::EncodeJob& job, const syntax::Scan& scan) {
-    const int first_component = scan.members[0].component;
     headers_.clear();
-    if (first_component == 0) syntax::write_frame_headers(job.frame, headers_);
-    const bool reuses_cb_tables = first_component == 2 && !job.optimize_huffman;
-    if (!reuses_cb_tables) syntax::write_huffman_tables(scan, headers_);
-    syntax::write_scan_header(job.frame, scan, headers_);
+    syntax::write_headers_before(job.frame, scan, job.optimize_huffman, headers_);
     make_room(headers_.size());
     std::ranges::copy(headers_, output_.data() + size_);
     size_ += headers_.size();
+  }
+
+  // Their length does not depend on the tables, so the scans need not wait for them.
+  void rewrite_frame_headers(const syntax::Frame& frame) {
+    headers_.clear();
+    syntax::write_frame_headers(frame, headers_);
+    std::ranges::copy(headers_, output_.data());
   }
 
   void make_room(std::size_t more_bytes) {
@@ -162,6 +179,7 @@ class CudaEncoder final : public detail::EncoderBackend {
   }
 
   Staging staging_;
+  Estimator estimator_;
   CodeBook codes_;
   MailboxStore mailboxes_;
   Pinned<std::uint64_t> scan_bytes_;
@@ -169,7 +187,6 @@ class CudaEncoder final : public detail::EncoderBackend {
   std::size_t recent_bytes_ = 0;  // The largest frame of late.
 
   // Of the frame in flight.
-  cuda::Surface source_{};
   cuda::EncodeTask task_{};
   std::vector<std::uint8_t> headers_;
   Buffer output_;

@@ -6,15 +6,7 @@
 namespace gpujpeg::gpu {
 namespace {
 
-// Each block of such an MCU is a DC difference of size 0 and an end of block, both symbol 0.
-std::uint32_t flat_mcu_bits(const syntax::Scan& scan) {
-  constexpr std::uint32_t longest_plausible = 128;
-  std::uint32_t total = 0;
-  for (const syntax::Scan::Member& member : scan.members) {
-    total += member.mcu_blocks.area() * (member.dc.code_bits(0) + member.ac.code_bits(0));
-  }
-  return total <= longest_plausible ? total : 0;
-}
+constexpr std::size_t longest_plausible_flat_mcu_bits = 128;
 
 // Lays arrays out one after another. With no base it only measures them.
 class Carver {
@@ -138,7 +130,9 @@ void ScanDecoder::choose_pieces(const syntax::Scan& scan, cuda::ScanTask& task) 
   caution_ = std::max(fitting, least_caution_);
   task.serial = caution_ >= lengths.size();
   task.piece_bits = lengths[std::min(caution_, lengths.size() - 1)];
-  task.flat_mcu_bits = least_caution_ == 0 ? flat_mcu_bits(scan) : 0;
+  const std::size_t flat_bits = scan.flat_mcu_bits();
+  task.flat_mcu_bits =
+      least_caution_ == 0 && flat_bits <= longest_plausible_flat_mcu_bits ? flat_bits : 0;
 }
 
 void ScanDecoder::place_scratch(cuda::ScanTask& task) {

@@ -96,6 +96,9 @@ struct Scan {
     HuffmanSpec dc{};
     HuffmanSpec ac{};
     Size mcu_blocks{1, 1};
+
+    /// A DC difference of size 0 and an end of block, which are both symbol 0.
+    int flat_block_bits() const { return dc.code_bits(0) + ac.code_bits(0); }
   };
 
   UpToFour<Member> members{};
@@ -121,6 +124,17 @@ struct Scan {
   std::size_t block_count() const { return mcus.area() * blocks_per_mcu(); }
   std::size_t interval_mcus() const {
     return restart_interval != 0 ? restart_interval : mcus.area();
+  }
+  std::size_t interval_count() const {
+    return cuda::divide_rounding_up(mcus.area(), interval_mcus());
+  }
+
+  /// Of an MCU that only repeats the colour before it.
+  std::size_t flat_mcu_bits() const {
+    std::size_t bits = 0;
+    for (const Member& member : members)
+      bits += member.mcu_blocks.area() * member.flat_block_bits();
+    return bits;
   }
 };
 

@@ -63,17 +63,19 @@ constexpr HuffmanSpec chroma_ac = ac_table(
 
 }  // namespace
 
-QuantTable standard_quant_table(TableFor use, int quality) {
+QuantTable standard_quant_table(TableFor use, cuda::Rung rung) {
   const auto& steps = use == TableFor::luma ? luma_steps : chroma_steps;
-  const int percent = quality < 50 ? 5000 / std::max(quality, 1) : 200 - 2 * quality;
   QuantTable table{};
   for (int row = 0; row < 8; ++row) {
     for (int column = 0; column < 8; ++column) {
-      table[cuda::zigzag_index(row, column)] =
-          std::clamp((steps[row][column] * percent + 50) / 100, 1, 255);
+      table[cuda::zigzag_index(row, column)] = rung.step(steps[row][column]);
     }
   }
   return table;
+}
+
+QuantTable standard_quant_table(TableFor use, int quality) {
+  return standard_quant_table(use, cuda::Rung::of(std::max(quality, 1)));
 }
 
 const HuffmanSpec& standard_dc_table(TableFor use) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "cuda/thread/huffman_spec.hpp"
+#include "cuda/thread/rung.hpp"
 
 namespace gpujpeg::syntax {
 
@@ -15,8 +16,13 @@ using cuda::HuffmanSpec;
 
 enum class TableFor { luma, chroma };
 
+constexpr TableFor table_for(int component) {
+  return component == 0 ? TableFor::luma : TableFor::chroma;
+}
+
 /// Scaled as libjpeg does, and held to 8 bits.
 QuantTable standard_quant_table(TableFor use, int quality);
+QuantTable standard_quant_table(TableFor use, cuda::Rung rung);
 
 const HuffmanSpec& standard_dc_table(TableFor use);
 const HuffmanSpec& standard_ac_table(TableFor use);

@@ -101,4 +101,12 @@ void write_scan_header(const Frame& frame, const Scan& scan, std::vector<std::ui
   segment.bytes({0, 63, 0});  // All coefficients, at full precision.
 }
 
+void write_headers_before(const Frame& frame, const Scan& scan, bool has_own_tables,
+                          std::vector<std::uint8_t>& out) {
+  const int first_component = scan.members[0].component;
+  if (first_component == 0) write_frame_headers(frame, out);
+  if (first_component < 2 || has_own_tables) write_huffman_tables(scan, out);
+  write_scan_header(frame, scan, out);
+}
+
 }  // namespace gpujpeg::syntax

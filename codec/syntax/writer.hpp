@@ -20,4 +20,8 @@ void write_huffman_tables(const Scan& scan, std::vector<std::uint8_t>& out);
 /// Appends what comes just before the scan's data.
 void write_scan_header(const Frame& frame, const Scan& scan, std::vector<std::uint8_t>& out);
 
+/// Appends whichever of the three that scan needs. Standard tables are written only once.
+void write_headers_before(const Frame& frame, const Scan& scan, bool has_own_tables,
+                          std::vector<std::uint8_t>& out);
+
 }  // namespace gpujpeg::syntax

@@ -31,13 +31,14 @@ struct Kernel {
       Coefficients coefficients;
       Writer writer;
     };
+    Quantizers quantizers;
     CodeTable codes[2];
     DcStore dcs;
     Placer placer;
   };
 
   GPUJPEG_DEVICE static void run(const EncodeTask& task, Shared& shared) {
-    const Tile tile(task);
+    const Tile tile(task, tile_index(), task.mcu_count, false);
     const Block block(task, tile);
     const uint32_t mcu = tile.first_mcu + block.mcu;
 
@@ -46,16 +47,21 @@ struct Kernel {
     } else {
       clear_bytes(shared.codes, sizeof shared.codes);
     }
-    load_samples(task, tile, shared.samples);
+    copy_bytes(&shared.quantizers,
+               task.chosen_quantizers != nullptr ? task.chosen_quantizers : &task.quantizers,
+               sizeof(Quantizers));
+    load_samples(
+        task, tile, [](uint32_t index) { return index; }, shared.samples);
     sync_tile();
 
-    recompute_previous_dcs(task, tile, block, shared.samples, shared.dcs);
+    const float* quantizers = shared.quantizers.of[block.table()];
+    recompute_previous_dcs(task, tile, block, shared.samples, quantizers, shared.dcs);
     const BlockSamples samples = shared.samples.block(tile.slot(block.mcu, block.in_mcu));
     sync_tile();  // The samples are in registers, so coefficients may overwrite them.
 
     const Coefficients::Block coefficients = shared.coefficients.own();
     const NonzeroMask nonzero =
-        transform_block(task, tile, block, samples, coefficients, shared.dcs);
+        transform_block(task, tile, block, samples, quantizers, coefficients, shared.dcs);
     sync_tile();  // For the neighbours' DCs.
 
     // Stage 3: Huffman coding.
@@ -81,22 +87,17 @@ struct Kernel {
   }
 };
 
-Grid grid_for(const EncodeTask& task) {
-  const int mcus_log2 = tile_mcus_log2(task.blocks_per_mcu());
-  return {divide_rounding_up(task.mcu_count, 1U << mcus_log2), task.blocks_per_mcu() << mcus_log2};
-}
-
 }  // namespace encode
 
-std::size_t mailbox_cells(const EncodeTask& task) {
+std::size_t mailbox_cells(const McuSource& task) {
   constexpr std::size_t per_tile = WordsOf<encode::Carry>::count + WordsOf<uint64_t>::count;
-  return per_tile * encode::grid_for(task).tiles;
+  return per_tile * encode::grid_for(task, task.mcu_count).tiles;
 }
 
 void preload_encode_kernel() { preload<encode::Kernel>(); }
 
 void launch_encode(const EncodeTask& task, Stream stream) {
-  launch<encode::Kernel>(encode::grid_for(task), task, stream);
+  launch<encode::Kernel>(encode::grid_for(task, task.mcu_count), task, stream);
 }
 
 }  // namespace gpujpeg::cuda

@@ -1,16 +1,17 @@
-// The encoder's one kernel: from pixels to the finished bytes of a scan and its EOI.
+// The encoder's main kernel: from pixels to the finished bytes of a scan and its EOI.
 #pragma once
 
 #include "cuda/platform/runtime.hpp"
 #include "cuda/surface.hpp"
 #include "cuda/thread/code_table.hpp"
 #include "cuda/thread/color.hpp"
-#include "cuda/thread/zigzag.hpp"
+#include "cuda/thread/quantize.hpp"
 #include "cuda/tile/mailboxes.hpp"
 
 namespace gpujpeg::cuda {
 
-struct EncodeTask {
+/// The pixels, and how they are cut into MCUs.
+struct McuSource {
   Surface source;
   ColorTransform color;
 
@@ -21,15 +22,6 @@ struct EncodeTask {
   uint32_t mcu_count;
   uint32_t interval_mcus;  ///< mcu_count where there are no restart markers.
 
-  float quantizers[2][block_size];  ///< Luma's and chroma's, in zigzag order.
-  const CodeTable* codes;           ///< Likewise two, in device memory.
-  CodeTable* counts;  ///< If not null, symbols are only counted, each in its entry of these two.
-  Mailboxes mailboxes;
-
-  uint8_t* scan;
-  uint64_t capacity_bytes;
-  uint64_t* scan_bytes;  ///< Receives the size. If that is over the capacity, the scan is void.
-
   constexpr int luma_block_count() const { return luma_blocks.x * luma_blocks.y; }
   constexpr int blocks_per_mcu() const { return luma_block_count() + components - 1; }
   constexpr int last_coded_block() const {
@@ -39,7 +31,19 @@ struct EncodeTask {
   constexpr int luma_across_log2() const { return luma_blocks.x / 2; }
 };
 
-std::size_t mailbox_cells(const EncodeTask& task);
+struct EncodeTask : McuSource {
+  Quantizers quantizers;
+  const Quantizers* chosen_quantizers;  ///< In device memory. If not null, these are used instead.
+  const CodeTable* codes;               ///< Luma's and chroma's, in device memory.
+  CodeTable* counts;  ///< If not null, symbols are only counted, each in its entry of these two.
+  Mailboxes mailboxes;
+
+  uint8_t* scan;
+  uint64_t capacity_bytes;
+  uint64_t* scan_bytes;  ///< Receives the size. If that is over the capacity, the scan is void.
+};
+
+std::size_t mailbox_cells(const McuSource& task);
 void preload_encode_kernel();
 void launch_encode(const EncodeTask& task, Stream stream);
 

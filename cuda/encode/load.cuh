@@ -27,7 +27,7 @@ struct PatchPlace {
 /// Below the picture, libjpeg repeats each component's own last row. So where chroma is halved
 /// vertically it comes from the last pair of rows, though luma comes from the last row alone.
 template <Layout layout>
-GPUJPEG_DEVICE PatchFor<layout> load_padded(const EncodeTask& task, int x, int y) {
+GPUJPEG_DEVICE PatchFor<layout> load_padded(const McuSource& task, int x, int y) {
   const int last = task.source.height - 1;
   const int rows[] = {std::min(y, task.luma_blocks.y == 2 ? last & ~1 : last),
                       std::min(y + 1, last)};
@@ -67,9 +67,8 @@ GPUJPEG_DEVICE void store_quarter_chroma(const Patch<across, down>& patch, const
 }
 
 template <Layout layout>
-GPUJPEG_DEVICE void load_one(const EncodeTask& task, const Tile& tile, const PatchPlace& place,
-                             SampleStore& store) {
-  const Origin origin = origin_of(task, tile.first_mcu + place.mcu);
+GPUJPEG_DEVICE void load_one(const McuSource& task, const Tile& tile, const Origin& origin,
+                             const PatchPlace& place, SampleStore& store) {
   const auto patch = load_padded<layout>(task, (origin.x + place.column) * block_side,
                                          origin.y * block_side + place.top);
 
@@ -91,7 +90,10 @@ GPUJPEG_DEVICE void load_one(const EncodeTask& task, const Tile& tile, const Pat
 }
 
 /// Neighbouring threads take neighbouring patches. Those of the MCU before the tile come last.
-GPUJPEG_DEVICE void load_samples(const EncodeTask& task, const Tile& tile, SampleStore& store) {
+/// frame_mcu(n) says which MCU of the frame is the nth of those that the tiles share out.
+template <typename FrameMcu>
+GPUJPEG_DEVICE void load_samples(const McuSource& task, const Tile& tile, const FrameMcu& frame_mcu,
+                                 SampleStore& store) {
   const int wide = task.luma_across_log2();
   const int patches_per_mcu = task.luma_block_count() * (block_side / patch_height);
   const int own_patches = patches_per_mcu << tile.mcus_log2;
@@ -103,8 +105,8 @@ GPUJPEG_DEVICE void load_samples(const EncodeTask& task, const Tile& tile, Sampl
       const int mcu = is_own ? static_cast<int>(at >> wide & low_mask(tile.mcus_log2)) : -1;
       const int row = is_own ? at >> (wide + tile.mcus_log2) : (at - own_patches) >> wide;
       if (mcu >= tile.mcu_count) continue;
-      load_one<layout.value>(task, tile, {mcu, at & (task.luma_blocks.x - 1), row * patch_height},
-                             store);
+      load_one<layout.value>(task, tile, origin_of(task, frame_mcu(tile.first_mcu + mcu)),
+                             {mcu, at & (task.luma_blocks.x - 1), row * patch_height}, store);
     }
   });
 }

@@ -15,17 +15,23 @@ constexpr int tile_mcus_log2(int blocks_per_mcu) {
   return blocks_per_mcu == 1 ? 7 : blocks_per_mcu == 3 ? 6 : 5;
 }
 
+inline Grid grid_for(const McuSource& task, uint32_t mcus) {
+  const int mcus_log2 = tile_mcus_log2(task.blocks_per_mcu());
+  return {divide_rounding_up(mcus, 1U << mcus_log2), task.blocks_per_mcu() << mcus_log2};
+}
+
 struct Tile {
   int mcus_log2;
   uint32_t first_mcu;
   int mcu_count;  ///< Fewer in the last tile.
   bool starts_interval;
 
-  GPUJPEG_DEVICE explicit Tile(const EncodeTask& task)
+  /// Tile `index` of those that share out `mcus`. One that stands alone has no MCU before it.
+  GPUJPEG_DEVICE Tile(const McuSource& task, uint32_t index, uint32_t mcus, bool stands_alone)
       : mcus_log2(tile_mcus_log2(task.blocks_per_mcu())),
-        first_mcu(tile_index() << mcus_log2),
-        mcu_count(std::min(1U << mcus_log2, task.mcu_count - first_mcu)),
-        starts_interval(first_mcu % task.interval_mcus == 0) {}
+        first_mcu(index << mcus_log2),
+        mcu_count(std::min(1U << mcus_log2, mcus - first_mcu)),
+        starts_interval(stands_alone || first_mcu % task.interval_mcus == 0) {}
 
   /// Numbers the tile's blocks. MCU -1 is the one before the tile, which predicts its first DCs.
   GPUJPEG_DEVICE int slot(int mcu, int block) const {
@@ -41,7 +47,7 @@ struct Origin {
   int y;
 };
 
-GPUJPEG_DEVICE Origin origin_of(const EncodeTask& task, uint32_t mcu) {
+GPUJPEG_DEVICE Origin origin_of(const McuSource& task, uint32_t mcu) {
   const uint32_t row = mcu / task.mcus_across;
   return {static_cast<int>(mcu - row * task.mcus_across) * task.luma_blocks.x,
           static_cast<int>(row) * task.luma_blocks.y};
@@ -54,7 +60,7 @@ struct Block {
   bool is_luma;
   bool is_coded;
 
-  GPUJPEG_DEVICE Block(const EncodeTask& task, const Tile& tile)
+  GPUJPEG_DEVICE Block(const McuSource& task, const Tile& tile)
       : mcu(thread_index() & low_mask(tile.mcus_log2)),
         in_mcu(thread_index() >> tile.mcus_log2),
         is_luma(in_mcu < task.luma_block_count()),
@@ -64,7 +70,7 @@ struct Block {
   GPUJPEG_DEVICE int table() const { return is_luma ? 0 : 1; }
 
   /// Whether this block of `frame_mcu` lies wholly outside the picture and only fills the MCU.
-  GPUJPEG_DEVICE bool is_filler(const EncodeTask& task, uint32_t frame_mcu) const {
+  GPUJPEG_DEVICE bool is_filler(const McuSource& task, uint32_t frame_mcu) const {
     const Origin origin = origin_of(task, frame_mcu);
     return is_luma &&
            ((origin.x + (in_mcu & (task.luma_blocks.x - 1))) * block_side >= task.source.width ||

@@ -21,10 +21,10 @@ struct DcStore {
 /// The tile works out the previous MCU's DCs again, and so needs nothing from its neighbour.
 GPUJPEG_DEVICE void recompute_previous_dcs(const EncodeTask& task, const Tile& tile,
                                            const Block& block, const SampleStore& samples,
-                                           DcStore& dcs) {
+                                           const float* quantizers, DcStore& dcs) {
   if (tile.starts_interval || block.mcu != 0) return;
   const int slot = tile.slot(-1, block.in_mcu);
-  const float dc = quantize(forward_dc(samples.block(slot)), task.quantizers[block.table()][0]);
+  const float dc = quantize(forward_dc(samples.block(slot)), quantizers[0]);
   dcs.values[slot] =
       block.is_filler(task, tile.first_mcu - 1) ? DcStore::filler : quantized_value(dc);
 }
@@ -32,6 +32,7 @@ GPUJPEG_DEVICE void recompute_previous_dcs(const EncodeTask& task, const Tile& t
 /// Returns which AC coefficients are not zero.
 GPUJPEG_DEVICE NonzeroMask transform_block(const EncodeTask& task, const Tile& tile,
                                            const Block& block, const BlockSamples& samples,
+                                           const float* quantizers,
                                            const Coefficients::Block& coefficients, DcStore& dcs) {
   int16_t& dc = dcs.values[tile.slot(block.mcu, block.in_mcu)];
   NonzeroMask nonzero;
@@ -39,7 +40,6 @@ GPUJPEG_DEVICE NonzeroMask transform_block(const EncodeTask& task, const Tile& t
     dc = DcStore::filler;
     return nonzero;
   }
-  const float* quantizers = task.quantizers[block.table()];
   forward_dct(samples, [&](int index, int coefficient) {
     const float quantized = quantize(coefficient, quantizers[index]);
     (index == 0 ? dc : coefficients[index]) = quantized_value(quantized);

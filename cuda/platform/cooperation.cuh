@@ -25,6 +25,13 @@ GPUJPEG_DEVICE uint32_t atomic_add(uint32_t* word, uint32_t value) {
   return atomicAdd(word, value);
 }
 
+GPUJPEG_DEVICE void atomic_add(uint64_t* total, uint64_t value) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(total), value);
+}
+
+/// Other tiles see this thread's earlier accesses before its later ones.
+GPUJPEG_DEVICE void fence() { __threadfence(); }
+
 GPUJPEG_DEVICE void atomic_or(uint32_t* word, uint32_t value) { atomicOr(word, value); }
 
 GPUJPEG_DEVICE uint32_t compare_and_swap(uint32_t* word, uint32_t expected, uint32_t value) {

@@ -20,6 +20,9 @@ struct NonzeroMask {
   GPUJPEG_DEVICE void set(int index) { halves[index / 32] |= 0x80000000U >> index % 32; }
 };
 
+/// The bits that follow a value's code (T.81 table F.1).
+GPUJPEG_DEVICE int size_of(int value) { return 32 - leading_zeros(std::abs(value)); }
+
 struct CodedBlock {
   int bit_count;
   uint32_t last_bits;  ///< The last bit is the lowest.
@@ -58,7 +61,7 @@ GPUJPEG_DEVICE void for_each_symbol(int dc_difference, const NonzeroMask& nonzer
                                     const Coefficient& coefficient, CodeTable& table,
                                     const Put& put) {
   const auto put_value = [&](uint32_t* entries_by_size, int value) {
-    const int size = 32 - leading_zeros(std::abs(value));
+    const int size = size_of(value);
     put(entries_by_size[size], (value + (value >> 31)) & low_mask(size));
   };
   put_value(table.dc, dc_difference);

@@ -6,12 +6,17 @@
 #include <cstdint>
 
 #include "cuda/platform/qualifiers.hpp"
+#include "cuda/thread/zigzag.hpp"
 
 namespace gpujpeg::cuda {
 
 /// One part in 2^20 too large, so that exact halves round away from zero. Any other quotient of
 /// a coefficient below 2^15 is too far from a half to be moved across it.
-constexpr float quantizer_for(int step) { return static_cast<float>((1 + 0x1p-20) / (8 * step)); }
+constexpr float quantizer_for(int step) { return (1 + 0x1p-20F) / static_cast<float>(8 * step); }
+
+struct alignas(16) Quantizers {
+  float of[2][block_size];  ///< Luma's and chroma's, in zigzag order.
+};
 
 /// Floats near 1.5 * 2^23 are whole numbers, with the number in their low bits.
 inline constexpr float quantized_zero = 0x1.8p23F;

@@ -36,6 +36,25 @@ TEST_P(Work, RepeatingFramesDecodeInParallel) {
   }
 }
 
+TEST_P(Work, FlatAreasThatEndInDetailNeedNoSecondTry) {
+  Picture bars = painted(PixelFormat::i420, 1920, 512, Pattern::flat);
+  for (int at = 0; at < bars.width() * bars.height(); ++at) {
+    bars.at(0, at % 1920, at / 1920) = at % 1920 / 275 * 36;
+  }
+  for (const int interval : {0, 16, 23}) {
+    EXPECT_EQ(count_decoding(reference_encode(bars, {.restart_interval = interval})).launches, 4);
+  }
+}
+
+TEST_P(Work, ABudgetCostsOneMoreLaunch) {
+  for (const Pattern pattern : {Pattern::scene, Pattern::noise, Pattern::letterbox}) {
+    const Picture picture = painted(PixelFormat::i420, 1024, 528, pattern);
+    emulator::counters() = {};
+    EXPECT_TRUE(succeeded(encode(picture, {.quality = 100, .max_bytes = 60'000})));
+    EXPECT_EQ(emulator::counters().launches, 2);
+  }
+}
+
 TEST_P(Work, ALostTrackIsTriedAgainAndRemembered) {
   Picture source = painted(PixelFormat::y444, 512, 2048, Pattern::flat);
   Random random = seeded(1);

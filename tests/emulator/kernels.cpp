@@ -4,4 +4,5 @@
 #include "cuda/decode/reconstruct.cu"
 #include "cuda/decode/scan.cu"
 #include "cuda/encode/encode.cu"
+#include "cuda/encode/estimate.cu"
 // NOLINTEND(bugprone-suspicious-include)

@@ -33,6 +33,56 @@ TEST_F(EncoderElement, EncodesEveryFormatWithItsOwnSamplingAndRgbAs420) {
   }
 }
 
+TEST_F(EncoderElement, KeepsToTheSmallerOfItsBudgetsAsTheyChange) {
+  const Picture large = noise(i420, 1, 160, 120);
+  Harness encoder(enc() + "bitrate=1000", large.caps() + ",framerate=25/1");
+  const auto expect_size_near = [&](std::size_t budget) {
+    EXPECT_THAT(encoder.encode(large).size(),
+                testing::AllOf(testing::Le(budget), testing::Ge(budget * 9 / 10)));
+  };
+  expect_size_near(5000);
+  encoder.set("max-frame-size", "3000");
+  expect_size_near(3000);
+  encoder.set("bitrate", "400");
+  expect_size_near(2000);
+  encoder.set("max-frame-size", "0");
+  encoder.set_input_caps(large.caps() + ",framerate=0/1,max-framerate=25/4");
+  expect_size_near(8000);
+  EXPECT_LT(std::stod(field_of(encoder.stats().get(), "quality")), 85);
+  encoder.set("bitrate", "0");
+  EXPECT_EQ(encoder.encode(large), encoded(large));
+  EXPECT_EQ(field_of(encoder.stats().get(), "quality"), "85");
+}
+
+TEST_F(EncoderElement, NamesWhatIsWrongWithABudgetAndGoesOnOnceItIsMended) {
+  for (const auto& [property, value, words] : {std::tuple{"bitrate", "1000", "needs a frame rate"},
+                                               {"max-frame-size", "100", "budget is 100 bytes"}}) {
+    Harness refusing(enc() + property + "=" + value, picture.caps() + ",framerate=0/1");
+    EXPECT_NE(refusing.push(to_buffer(picture)), GST_FLOW_OK);
+    EXPECT_THAT(refusing.errors(), testing::Contains(HasSubstr(words)));
+
+    Harness encoder(enc(), picture.caps() + ",framerate=0/1");
+    encoder.set(property, value);
+    EXPECT_EQ(encoder.push(to_buffer(picture)), GST_FLOW_ERROR);
+    EXPECT_THAT(encoder.errors(), ElementsAre(HasSubstr(words)));
+    encoder.set(property, "0");
+    EXPECT_EQ(encoder.encode(picture), encoded(picture));
+  }
+}
+
+TEST_F(EncoderElement, FramesInFlightSettleOnOneQuality) {
+  const Picture large = noise(i420, 1, 160, 120);
+  const Picture blank{i420, 160, 120, Bytes(large.pixels.size())};
+  for (int budget = 9000; budget < 9200; budget += 50) {
+    Harness encoder(enc() + "max-in-flight=2 max-frame-size=" + std::to_string(budget),
+                    large.caps());
+    encoder.push(to_buffer(blank));
+    for (int frame = 0; frame < 7; ++frame) encoder.push(to_buffer(large));
+    for (int frame = 0; frame < 6; ++frame) encoder.wait_for_output();
+    EXPECT_EQ(bytes_of(encoder.wait_for_output().get()), bytes_of(encoder.wait_for_output().get()));
+  }
+}
+
 TEST_F(EncoderElement, FollowsChangesOfSize) {
   Harness encoder(enc(), picture.caps());
   for (const auto& [width, height] : {std::pair{1, 1}, {65, 33}, {7, 9}}) {

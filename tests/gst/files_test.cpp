@@ -2,7 +2,6 @@
 #include "tests/support/files.hpp"
 
 #include <gmock/gmock.h>
-#include <png.h>
 
 #include <cmath>
 
@@ -39,13 +38,8 @@ std::vector<path> files_in(const path& folder, const std::string& extension) {
 }
 
 Picture read_png(const path& file) {
-  png_image png{};
-  png.version = PNG_IMAGE_VERSION;
-  require(png_image_begin_read_from_file(&png, file.c_str()), "opening " + file.string());
-  png.format = PNG_FORMAT_RGBA;
-  Picture picture{rgba, int(png.width), int(png.height), Bytes(PNG_IMAGE_SIZE(png))};
-  require(png_image_finish_read(&png, nullptr, picture.pixels.data(), 0, nullptr), "reading it");
-  return picture;
+  const test::Picture png = test::read_png(file);
+  return {rgba, png.width(), png.height(), png.planes()[0]};
 }
 
 /// Of one of RGBA's channels.

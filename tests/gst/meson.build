@@ -30,7 +30,6 @@ element_tests = executable('element-tests', element_tests_sources,
     gtest_dep, gst_check_dep, elements_deps, codec_dep, test_support_dep,
     dependency('gstreamer-pbutils-1.0', required: get_option('tests'), include_type: 'system',
                disabler: true),
-    dependency('libpng', required: get_option('tests'), disabler: true),
   ],
   # Unoptimised, because that halves the time to compile and the work is all in the plugin.
   override_options: 'optimization=0',

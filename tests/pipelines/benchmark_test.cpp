@@ -57,7 +57,7 @@ TEST_F(Benchmark, OfTheElementsGivesARowForEachDepthAndPeer) {
 }
 
 TEST_F(Benchmark, GivesARowForEachCaseSizeAndCodec) {
-  Names expected;
+  Names expected{"encode-budget\t640x360\tgpujpeg-cpu", "encode-budget\t48x17\tgpujpeg-cpu"};
   for (const char* name : {"encode", "encode-restart", "decode-plain", "decode-restart",
                            "encode-host", "decode-host", "decode-many"}) {
     for (const char* size : {"640x360", "48x17"}) {
@@ -84,10 +84,10 @@ TEST_F(Benchmark, EveryPatternAndFormatPassesItsChecks) {
   for (const char* both : {"--pattern black", "--pattern bars --format BGRx",
                            "--pattern text --format Y42B --restart-interval 1",
                            "--pattern noise --quality 100", "--pattern letterbox in.png"}) {
-    EXPECT_EQ(measured(small + both).size(), 14U) << both;
+    EXPECT_EQ(measured(small + both).size(), 15U) << both;
   }
   for (const char* ours_alone : {"--format NV12 in.png", "--format YUY2 --color bt709 in.png"}) {
-    EXPECT_EQ(measured(small + ours_alone).size(), 7U) << ours_alone;
+    EXPECT_EQ(measured(small + ours_alone).size(), 8U) << ours_alone;
   }
 }
 

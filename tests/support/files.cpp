@@ -1,8 +1,11 @@
 #include "tests/support/files.hpp"
 
+#include <png.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <set>
 #include <sstream>
 
 namespace gpujpeg::test {
@@ -32,6 +35,35 @@ std::optional<std::filesystem::path> test_data(const std::string& folder) {
 Bytes read_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
+}
+
+Picture read_png(const std::filesystem::path& path) {
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  if (png_image_begin_read_from_file(&png, path.c_str()) == 0)
+    throw std::runtime_error(png.message);
+  png.format = PNG_FORMAT_RGBA;
+  Picture picture(PixelFormat::rgba, static_cast<int>(png.width), static_cast<int>(png.height));
+  if (png_image_finish_read(&png, nullptr, picture.planes()[0].data(), 0, nullptr) == 0)
+    throw std::runtime_error(png.message);
+  return picture;
+}
+
+std::vector<Picture> photographs(int width, int height) {
+  std::vector<Picture> pictures;
+  const auto folder = test_data("photos");
+  if (!folder) return pictures;
+  const std::filesystem::directory_iterator entries(*folder);
+  for (const auto& path : std::set<std::filesystem::path>(begin(entries), end(entries))) {
+    if (path.extension() != ".png") continue;
+    const Picture whole = read_png(path);
+    Picture& picture = pictures.emplace_back(PixelFormat::rgb, width, height);
+    for (int at = 0; at < 3 * width * height; ++at) {
+      const auto [y, x] = std::div(at / 3, width);
+      picture.at(at % 3, x, y) = whole.at(at % 3, x % whole.width(), y % whole.height());
+    }
+  }
+  return pictures;
 }
 
 std::size_t find_marker(const Bytes& jpeg, std::uint8_t code) {

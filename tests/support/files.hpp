@@ -1,4 +1,4 @@
-// JPEG files: where outside ones are found, and places within them.
+// Outside files, and places within a JPEG.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +15,12 @@ namespace gpujpeg::test {
 /// A folder of outside test material under GPUJPEG_TEST_DATA, if there is one.
 std::optional<std::filesystem::path> test_data(const std::string& folder);
 Bytes read_file(const std::filesystem::path& path);
+
+/// As RGBA.
+Picture read_png(const std::filesystem::path& path);
+
+/// Those in the folder photos/, if there is one, each repeated or cut to that size.
+std::vector<Picture> photographs(int width, int height);
 
 /// A row of the corpus's MANIFEST.tsv.
 struct CorpusFile {

@@ -26,6 +26,7 @@ class Job {
 // The workload must outlive the job. `device` is the one that the workload was made for.
 std::unique_ptr<Job> gpujpeg_job(const Device& device, const Workload& workload);
 std::unique_ptr<Job> libjpeg_job(const Device& device, const Workload& workload);
+std::unique_ptr<Job> bus_copy_job(const Device& device, const Workload& workload);
 std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Workload& workload);
 std::unique_ptr<Job> nvjpeg_hardware_job(const Device& device, const Workload& workload);
 std::unique_ptr<Job> nvjpeg_hybrid_job(const Device& device, const Workload& workload);

@@ -47,7 +47,7 @@ class Decode final : public Job {
 }  // namespace
 
 std::unique_ptr<Job> libjpeg_job(const Device& /*device*/, const Workload& workload) {
-  if (!libjpeg_handles(workload.layout)) return nullptr;
+  if (!libjpeg_handles(workload.layout) || workload.settings.max_bytes != 0) return nullptr;
   if (workload.task == Task::encode) return std::make_unique<Encode>(workload);
   return std::make_unique<Decode>(workload);
 }

@@ -48,6 +48,10 @@ std::vector<Codec> choose_codecs(const std::vector<std::string>& names, const Re
     std::cout << "nvJPEG is left out: it was not installed when this program was built.\n";
 #endif
   }
+#ifdef HAVE_CUDA
+  if (gpu && is_wanted("bus-copy"))
+    codecs.push_back({"bus-copy", *gpu, bus_copy_job, Accuracy::exact});
+#endif
   if (is_wanted("libjpeg-turbo")) {
     codecs.push_back({"libjpeg-turbo", Device::cpu(), libjpeg_job, Accuracy::exact});
   }

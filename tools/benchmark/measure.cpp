@@ -74,7 +74,7 @@ void check(const Buffer& output, const Workload& workload, Accuracy accuracy) {
 
 Timing measure(Job& job, const Workload& workload, Accuracy accuracy,
                std::chrono::duration<double> budget) {
-  run_for(job, budget / 10, 1);  // Warms up allocations, caches and clocks.
+  run_for(job, budget / 4, 1);  // Warms up allocations, caches and clocks.
   const std::vector<double> times = run_for(job, budget, min_runs);
   for (const Buffer& output : job.finish()) check(output, workload, accuracy);
   return {times[times.size() / 2], times[times.size() * 99 / 100], static_cast<int>(times.size())};

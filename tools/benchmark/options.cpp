@@ -14,6 +14,7 @@ constexpr int max_libjpeg_dimension = 65500;
 constexpr const char* footer = R"(Cases:
   encode, encode-restart        I420 on the GPU to a quality 85 JPEG on the host, without and
                                 with restart markers
+  encode-budget                 the same under rate control, with that JPEG's size as the budget
   decode-plain, decode-restart  those JPEGs to I420 on the GPU
   encode-host                   RGB on the host to a quality 75, 4:4:4 JPEG on the host
   decode-host                   that JPEG to RGB on the host
@@ -21,7 +22,8 @@ constexpr const char* footer = R"(Cases:
 
 Times are wall time per frame, from the call to the finished result, warm, with pinned host
 buffers. CPU codecs always work on the host. A codec is left out where it lacks the format or
-colour space. The exit status is 1 if gpujpeg fails or its output is not libjpeg-turbo's.)";
+colour space. bus-copy is no codec but the limit: it only copies the larger of a case's
+host buffers across PCIe. The exit status is 1 if gpujpeg fails or its output is not libjpeg-turbo's.)";
 
 Size parse_size(const std::string& text) {
   for (const Size& size : {Size{"720p", 1280, 720}, Size{"1080p", 1920, 1080},
@@ -70,7 +72,8 @@ Options parse_options(int argc, char** argv) {
       ->check(CLI::IsMember(cases_by_name).description(""));
   add_list("--sizes", sizes, "720p, 1080p, 4K, 8K or WxH (default: 1080p,4K,8K)");
   add_list("--codecs", options.codecs, "Default: all that can run, and only our fastest backend")
-      ->check(CLI::IsMember({"gpujpeg-cuda", "gpujpeg-cpu", "nvjpeg", "libjpeg-turbo"}));
+      ->check(
+          CLI::IsMember({"gpujpeg-cuda", "gpujpeg-cpu", "nvjpeg", "libjpeg-turbo", "bus-copy"}));
   app.add_option("--quality", options.variation.quality, "In place of each case's own")
       ->check(CLI::Range(1, 100));
   app.add_option("--format", format, "The raw format, in place of each case's own")

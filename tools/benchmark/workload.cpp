@@ -71,8 +71,13 @@ Workload WorkloadMaker::make(const Case& kind) {
         must(probe(encode_on_cpu(source, workload.settings).bytes())).restart_interval;
   }
 
-  // What libjpeg-turbo cannot take by itself reaches it through the cpu backend's conversions.
-  if (!libjpeg_handles(source)) {
+  if (kind.has_budget) {
+    workload.settings.max_bytes = encode_on_cpu(source, workload.settings).size();
+    workload.settings.quality = 100;
+  }
+
+  // What libjpeg-turbo cannot do by itself, it does inside the cpu backend.
+  if (!libjpeg_handles(source) || kind.has_budget) {
     workload.jpeg =
         copy_to(device_, Memory::host, encode_on_cpu(source, workload.settings).bytes());
     workload.decoded = workload.decode(workload.jpeg.bytes());

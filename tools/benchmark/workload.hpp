@@ -32,11 +32,13 @@ struct Case {
   PixelFormat format;
   int quality;
   bool restart_markers;
+  bool has_budget = false;  ///< The size that `quality` gives, with any quality allowed.
 };
 
-inline constexpr std::array<Case, 7> cases{{
+inline constexpr std::array<Case, 8> cases{{
     {"encode", Task::encode, Memory::device, PixelFormat::i420, 85, false},
     {"encode-restart", Task::encode, Memory::device, PixelFormat::i420, 85, true},
+    {"encode-budget", Task::encode, Memory::device, PixelFormat::i420, 85, true, true},
     {"decode-plain", Task::decode, Memory::device, PixelFormat::i420, 85, false},
     {"decode-restart", Task::decode, Memory::device, PixelFormat::i420, 85, true},
     {"encode-host", Task::encode, Memory::host, PixelFormat::rgb, 75, true},

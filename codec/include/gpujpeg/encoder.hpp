@@ -1,6 +1,7 @@
 // Pictures to baseline JFIF, byte for byte as libjpeg-turbo writes it with its accurate DCT.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 
 #include "gpujpeg/device.hpp"
@@ -20,6 +21,13 @@ struct EncodeSettings {
   // RTP can carry a JPEG only if these two keep their defaults.
   bool interleaved = true;        ///< Otherwise each component has a scan of its own.
   bool optimize_huffman = false;  ///< Fits the Huffman tables to the frame, in a second pass.
+
+  /// If not 0, no JPEG is larger: its quality is lowered from `quality` until it fits. A budget
+  /// that even a plain grey frame exceeds is an invalid argument.
+  std::size_t max_bytes = 0;
+  /// For video under `max_bytes`: Encoder::quality() of the frame before. It is kept while it
+  /// nearly fills the budget, so that a still picture does not flicker.
+  double previous_quality = 0;
 };
 
 /// Encodes one frame at a time, for one thread at a time. Encoders share nothing, so several
@@ -50,6 +58,10 @@ class Encoder {
   /// submit(), then collect().
   Result<Buffer> encode(const Image& image, const EncodeSettings& settings,
                         CudaStream stream = nullptr);
+
+  /// Of the last JPEG collected. Under `max_bytes` it may be a fraction. Below 1, it is the share
+  /// of each block's coefficients that was kept.
+  double quality() const;
 
  private:
   struct State;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "target.hpp"
+
 namespace gpujpeg::element_tests {
 namespace {
 
@@ -28,6 +30,22 @@ Owned<GstPad> pad_of(GstElement* element, const char* name) {
   return Owned<GstPad>(gst_element_get_static_pad(element, name));
 }
 
+/// A CUDA context takes a second to create on a busy GPU, so tests that are not about it share one.
+GstContext* common_context() {
+  const std::string_view suite = testing::UnitTest::GetInstance()->current_test_suite()->name();
+  if (target() == Target::cpu || suite.starts_with("Cuda") || suite.starts_with("BothElements"))
+    return nullptr;
+  static GstContext* const context = [] {
+    const std::shared_ptr<GstElement> maker(gst_element_factory_make("gpujpegenc", nullptr),
+                                            gst_object_unref);
+    gst_element_set_state(maker.get(), GST_STATE_READY);
+    GstContext* made = gst_element_get_context(maker.get(), "gst.cuda.context");
+    gst_element_set_state(maker.get(), GST_STATE_NULL);
+    return made;
+  }();
+  return context;
+}
+
 }  // namespace
 
 Launched::Launched(const std::string& line) {
@@ -47,6 +65,7 @@ Launched::Launched(const std::string& line) {
     return GST_BUS_PASS;
   };
   gst_bus_set_sync_handler(bus(), record, this, nullptr);
+  if (GstContext* context = common_context()) gst_element_set_context(root, context);
 }
 
 Launched::~Launched() {

@@ -26,6 +26,8 @@ inline uint32_t shuffle_word(uint32_t word, int lane) {
 }
 
 inline uint32_t atomic_add(uint32_t* word, uint32_t value) { return (*word += value) - value; }
+inline void atomic_add(uint64_t* total, uint64_t value) { *total += value; }
+inline void fence() { emulator::maybe_yield(); }
 inline void atomic_or(uint32_t* word, uint32_t value) { *word |= value; }
 
 inline uint32_t compare_and_swap(uint32_t* word, uint32_t expected, uint32_t value) {

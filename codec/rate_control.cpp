@@ -1,0 +1,153 @@
+#include "codec/rate_control.hpp"
+
+#include <bit>
+
+#include "codec/failure.hpp"
+#include "codec/syntax/writer.hpp"
+
+namespace gpujpeg {
+namespace {
+
+using cuda::Rung;
+using syntax::TableFor;
+
+// Close enough that the size between two is nearly a straight line.
+constexpr std::array<double, cuda::RateGoal::max_anchors> anchor_qualities{
+    0,  1 / 64.0, 3 / 64.0, 6 / 64.0, 15 / 64.0, 28 / 64.0, 45 / 64.0, 1,  3,    5,  8,
+    13, 20,       30,       40,       50,        60,        70,        76, 81,   85, 88,
+    91, 93,       95,       96,       97,        98,        98.5,      99, 99.5, 100};
+
+// So many pairs of MCUs give a photograph's size to about 1 %.
+constexpr std::size_t sampled_pairs = 1024;
+
+// Shares of the bytes that the budget has over a grey frame.
+constexpr double climb_share = 0.965;
+constexpr double stay_share = 0.98;
+
+// A frame that uses less of its budget is worth another try, if it was also that far from its
+// count.
+constexpr double enough_share = 0.9;
+constexpr double trusted_share = 0.97;
+constexpr int patient_tries = 3;
+
+cuda::SymbolCosts standard_costs(TableFor use) {
+  // Each one past the seventh in a row makes a stuffed byte 1/8 more likely, and so costs a bit.
+  const auto cost = [](std::uint32_t code, int bits, int size) {
+    return bits + size + std::max(std::countl_one(code << (32 - bits)) - 7, 0);
+  };
+  cuda::SymbolCosts costs{};
+  syntax::standard_dc_table(use).for_each_code(
+      [&](int size, std::uint32_t code, int bits) { costs.dc[size] = cost(code, bits, size); });
+  syntax::standard_ac_table(use).for_each_code([&](int symbol, std::uint32_t code, int bits) {
+    costs.ac[symbol >> 4][symbol & 15] = cost(code, bits, symbol & 15);
+  });
+  return costs;
+}
+
+cuda::RateGoal standard_goal() {
+  constexpr int unscaled_quality = 50;
+  cuda::RateGoal goal{};
+  for (int table = 0; table < 2; ++table) {
+    const TableFor use = syntax::table_for(table);
+    std::ranges::copy(syntax::standard_quant_table(use, unscaled_quality),
+                      goal.standard_steps[table]);
+    goal.costs[table] = standard_costs(use);
+  }
+  return goal;
+}
+
+std::size_t grey_frame_bytes(const detail::EncodeJob& job) {
+  constexpr std::size_t marker_bytes = 2;
+  std::vector<std::uint8_t> headers;
+  std::size_t bytes = marker_bytes;
+  for (const syntax::Scan& scan : job.scans) {
+    syntax::write_headers_before(job.frame, scan, false, headers);
+    const auto bytes_of = [&](std::size_t mcus) {
+      return cuda::divide_rounding_up<std::size_t>(mcus * scan.flat_mcu_bits(), 8);
+    };
+    const std::size_t markers = scan.interval_count() - 1;
+    bytes += markers * (bytes_of(scan.interval_mcus()) + marker_bytes) +
+             bytes_of(scan.mcus.area() - markers * scan.interval_mcus());
+  }
+  return headers.size() + bytes;
+}
+
+}  // namespace
+
+RateControl::RateControl(const detail::EncodeJob& job, std::size_t budget_bytes, Rung ceiling,
+                         Rung previous)
+    : budget_bytes_(budget_bytes),
+      grey_bytes_(grey_frame_bytes(job)),
+      padding_bytes_(0),
+      grey_mcu_bits_(0),
+      highest_(ceiling),
+      previous_(previous) {
+  if (budget_bytes < grey_bytes_) {
+    fail(ErrorKind::invalid_argument, "the budget is ", budget_bytes, " bytes a frame, but at ",
+         job.image.width, "x", job.image.height, " even a plain grey one takes ", grey_bytes_);
+  }
+  for (const syntax::Scan& scan : job.scans) {
+    padding_bytes_ += scan.interval_count() / 2;
+    for (const syntax::Scan::Member& member : scan.members) {
+      grey_mcu_bits_ +=
+          job.frame.components[member.component].factors.area() * member.flat_block_bits();
+    }
+  }
+  const std::size_t mcus = job.frame.mcus().area();
+  sample_ = {static_cast<std::uint32_t>(mcus),
+             static_cast<std::uint32_t>(cuda::divide_rounding_up(mcus, 2 * sampled_pairs))};
+}
+
+double RateControl::sample_bits_per_byte() const {
+  return 8.0 * sample_.size() / sample_.frame_mcus;
+}
+
+cuda::RateGoal RateControl::goal() const {
+  static const cuda::RateGoal standard = standard_goal();
+  cuda::RateGoal goal = standard;
+  goal.sample = sample_;
+  for (const double quality : anchor_qualities) {
+    goal.anchors[goal.anchor_count++] = std::min(Rung::of(quality), highest_);
+    if (Rung::of(quality) >= highest_) break;
+  }
+  constexpr double more_than_any_frame = 1e12;
+  const double spare_bytes = std::clamp(
+      static_cast<double>(budget_bytes_ - grey_bytes_) - static_cast<double>(padding_bytes_), 0.0,
+      more_than_any_frame);
+  const double spare_bits = spare_bytes * sample_bits_per_byte() / correction_;
+  goal.previous = previous_;
+  goal.climb_bits = static_cast<std::uint64_t>(grey_sample_bits() + climb_share * spare_bits);
+  goal.stay_bits = static_cast<std::uint64_t>(grey_sample_bits() + stay_share * spare_bits);
+  return goal;
+}
+
+bool RateControl::accepts(const detail::Encoded& encoded) {
+  const auto bytes = static_cast<double>(encoded.jpeg.size());
+  const Rung rung = encoded.choice.rung;
+  const double counted_bytes =
+      (static_cast<double>(encoded.choice.sample_bits) - grey_sample_bits()) /
+      sample_bits_per_byte();
+  const auto overhead_bytes = static_cast<double>(grey_bytes_ + padding_bytes_);
+  ++tries_;
+
+  if (encoded.jpeg.size() <= budget_bytes_) {
+    if (bytes >= enough_share * static_cast<double>(budget_bytes_) ||
+        bytes >= trusted_share * (overhead_bytes + counted_bytes) || rung == highest_ ||
+        has_overshot_ || tries_ >= patient_tries) {
+      return true;
+    }
+  } else {
+    if (rung == Rung{0})
+      fail(ErrorKind::over_limit, "the frame does not fit in ", budget_bytes_, " bytes");
+    // Halving makes sure of an end within a dozen tries.
+    highest_ = Rung{tries_ <= patient_tries ? rung.index - 1 : rung.index / 2}.rounded_down();
+    has_overshot_ = sample_.stride == 1;
+  }
+  if (sample_.stride == 1 && counted_bytes >= 1) {
+    correction_ = std::clamp((bytes - overhead_bytes) / counted_bytes, 0.25, 4.0);
+  }
+  sample_.stride = 1;
+  return false;
+}
+
+}  // namespace gpujpeg

@@ -1,0 +1,40 @@
+// Holds one frame to a budget of bytes.
+//
+// The backend picks a rung from a sample of the frame, and encodes with it. That nearly always
+// fits. Where the sample misleads, the frame is tried again with every MCU counted, and after that
+// with the count corrected by what the last try really took.
+#pragma once
+
+#include "codec/backend.hpp"
+
+namespace gpujpeg {
+
+class RateControl {
+ public:
+  /// Fails if even a plain grey frame is over the budget.
+  RateControl(const detail::EncodeJob& job, std::size_t budget_bytes, cuda::Rung ceiling,
+              cuda::Rung previous);
+
+  /// For the next try.
+  cuda::RateGoal goal() const;
+
+  /// Whether that try is good enough. If not, the goal has moved.
+  bool accepts(const detail::Encoded& encoded);
+
+ private:
+  double sample_bits_per_byte() const;
+  double grey_sample_bits() const { return static_cast<double>(grey_mcu_bits_) * sample_.size(); }
+
+  std::size_t budget_bytes_;
+  std::size_t grey_bytes_;
+  std::size_t padding_bytes_;  // Expected before the restart markers.
+  std::size_t grey_mcu_bits_;
+  cuda::Rung highest_;
+  cuda::Rung previous_;
+  cuda::McuSample sample_;
+  double correction_ = 1;  // Real bytes for each that was counted.
+  int tries_ = 0;
+  bool has_overshot_ = false;
+};
+
+}  // namespace gpujpeg

@@ -1,0 +1,25 @@
+// Rate control's kernel: counts the bits of a sample of the frame at many rungs, and chooses one.
+#pragma once
+
+#include "cuda/encode/encode.hpp"
+#include "cuda/thread/rate.hpp"
+
+namespace gpujpeg::cuda {
+
+/// In device memory. It starts out zero, and each launch leaves it fit for the next.
+struct EstimateState {
+  Quantizers chosen;  ///< The result, for the encoding kernel.
+  uint64_t bits[RateGoal::max_anchors];
+  uint32_t finished_tiles;
+};
+
+struct EstimateTask : McuSource {
+  RateGoal goal;
+  EstimateState* state;
+  RateChoice* choice;  ///< The result, for the host.
+};
+
+void preload_estimate_kernel();
+void launch_estimate(const EstimateTask& task, Stream stream);
+
+}  // namespace gpujpeg::cuda
