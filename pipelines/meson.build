@@ -1,9 +1,10 @@
-# The measured stream behind pipelines/demo. The tests run it too.
+# The measured stream behind pipelines/demo. The tests and the benchmarks run it too.
 loopback_deps = [dependency('gstreamer-app-1.0'), dependency('gstreamer-video-1.0'),
                  dependency('threads')]
 loopback_dep = declare_dependency(
   link_with: static_library('loopback',
     'loopback/handles.cpp',
+    'loopback/meter.cpp',
     'loopback/sources.cpp',
     'loopback/stream.cpp',
     dependencies: loopback_deps,
@@ -12,3 +13,41 @@ loopback_dep = declare_dependency(
 )
 
 demo_program = executable('gpujpeg-demo', 'loopback/demo.cpp', dependencies: loopback_dep)
+
+gio_dep = dependency('gio-2.0')
+script_programs = [
+  demo_program,
+  executable('gpujpeg-launch', 'programs/launch.cpp', 'programs/status.cpp',
+    include_directories: project_root,
+    dependencies: [loopback_dep, gio_dep, dependency('gstreamer-rtp-1.0')],
+  ),
+]
+
+rtsp_server_dep = dependency('gstreamer-rtsp-server-1.0', required: get_option('rtsp'),
+                             include_type: 'system')
+if rtsp_server_dep.found()
+  script_programs += executable('gpujpeg-rtsp-server', 'programs/rtsp_server.cpp',
+    include_directories: project_root,
+    dependencies: [loopback_dep, gio_dep, rtsp_server_dep],
+  )
+endif
+
+if have_cuda_memory
+  # Apart from its kernels, so that the tests can run it with no GPU as well.
+  embedding_dep = declare_dependency(
+    link_whole: static_library('embedding', 'embedding/main.cpp',
+                               dependencies: [loopback_deps, gst_cuda_dep]),
+    dependencies: [loopback_deps, gst_cuda_dep],
+  )
+  script_programs += executable('gpujpeg-embed',
+    custom_target(
+      input: 'embedding/kernels.cu',
+      output: 'kernels.o',
+      depfile: 'kernels.d',
+      command: [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    ),
+    dependencies: [embedding_dep, cudart_dep],
+  )
+endif
+
+alias_target('pipeline-programs', script_programs)

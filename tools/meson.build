@@ -60,3 +60,11 @@ element_benchmark_program = executable('gpujpeg-element-benchmark',
   include_directories: project_root,
   dependencies: [measuring_dep, loopback_dep, have_cuda ? cudart_dep : []],
 )
+
+stream_benchmark_program = executable('gpujpeg-stream-benchmark',
+  'stream_benchmark/latency.cpp',
+  'stream_benchmark/loss.cpp',
+  'stream_benchmark/main.cpp',
+  include_directories: project_root,
+  dependencies: [measuring_dep, loopback_dep],
+)

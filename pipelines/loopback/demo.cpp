@@ -1,7 +1,6 @@
 // The program behind pipelines/demo: streams a source on loopback and says how that went.
 #include <gst/app/gstappsrc.h>
 
-#include <cmath>
 #include <iostream>
 #include <map>
 #include <mutex>
@@ -65,11 +64,11 @@ class Comparison {
     const auto original = originals_.extract(number);
     lock.unlock();
     if (!original) return;
-    add_error(MappedFrame(original.mapped()), MappedFrame(frame));
+    error_.add(original.mapped(), frame);
     latest_ = std::move(frame);
   }
 
-  double psnr_db() const { return 10 * std::log10(255.0 * 255.0 * samples_ / squares_); }
+  double psnr_db() const { return error_.psnr_db(); }
 
   /// The last frame that was compared, if any was.
   const Frame& latest() const { return latest_; }
@@ -77,24 +76,10 @@ class Comparison {
  private:
   static constexpr int interval = 20;
 
-  void add_error(const MappedFrame& sent, const MappedFrame& received) {
-    for (int plane = 0; plane < sent.planes(); ++plane) {
-      for (int y = 0; y < sent.rows(plane); ++y) {
-        const auto a = sent.row(plane, y);
-        const auto b = received.row(plane, y);
-        std::uint32_t squares = 0;
-        for (std::size_t x = 0; x < a.size(); ++x) squares += (a[x] - b[x]) * (a[x] - b[x]);
-        squares_ += squares;
-        samples_ += a.size();
-      }
-    }
-  }
-
   std::mutex mutex_;
   std::map<int, Frame> originals_;
   Frame latest_;
-  std::uint64_t squares_ = 0;
-  std::uint64_t samples_ = 0;
+  SquaredError error_;
 };
 
 void save_png(const Frame& frame, const std::string& path) {
@@ -117,9 +102,10 @@ void explain_shortfalls(const Figures& figures, double wanted_per_second) {
     std::cout << "This machine did not hold " << wanted_per_second
               << " frames per second. Try a smaller --size or --fps.\n";
   }
-  if (figures.received < figures.sent) {
-    std::cout << figures.sent - figures.received
-              << " frames were lost: the receiver fell behind, and its socket buffer ran over.\n"
+  if (const int harmed = figures.sent - figures.received + figures.concealed; harmed > 0) {
+    std::cout << harmed
+              << " frames were lost or concealed: the receiver fell behind, and its socket buffer "
+                 "ran over.\n"
                  "To allow a larger one: sudo sysctl -w net.core.rmem_max=67108864\n";
   }
 }

@@ -1,10 +1,11 @@
-// Owning types for the GStreamer objects that the loopback stream uses.
+// Owning types for the GStreamer objects that the programs here use.
 #pragma once
 
 #include <gst/gst.h>
 #include <gst/video/video.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -47,6 +48,23 @@ class MappedFrame {
   GstVideoFrame frame_{};
 };
 
+bool is_in_cuda_memory(GstBuffer* buffer);
+
+/// Calls `on_buffer` for all that pass a pad. It may replace the buffer, or free it and leave null.
+void watch(GstElement* element, const char* pad_name, std::function<void(GstBuffer*&)> on_buffer);
+
+/// An element's `stats` at one moment. Empty for no element, or one without them.
+class Stats {
+ public:
+  explicit Stats(GstElement* element);
+
+  std::uint64_t count(const char* field) const;
+  std::string backend() const;
+
+ private:
+  Owned<GstStructure> structure_;
+};
+
 /// Throws the errors that its elements post, and prints their warnings.
 class Pipeline {
  public:
@@ -57,7 +75,7 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline() { stop(); }
 
-  /// Lives as long as the pipeline.
+  /// Lives as long as the pipeline. Null if there is none of that name.
   GstElement* element(const char* name) const;
 
   void set_state(GstState state);
@@ -65,6 +83,9 @@ class Pipeline {
 
   /// Handles the messages posted so far.
   void check();
+
+  void send_end() { gst_element_send_event(pipeline_.get(), gst_event_new_eos()); }
+  bool ends_within(GstClockTime time);
   void run_to_end();
 
  private:

@@ -6,12 +6,10 @@
 #include <algorithm>
 #include <chrono>
 #include <future>
-#include <iomanip>
-#include <map>
-#include <mutex>
 #include <sstream>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 namespace gpujpeg::loopback {
 namespace {
@@ -22,52 +20,46 @@ using Clock = std::chrono::steady_clock;
 constexpr int rtp_clock_rate = 90000;
 constexpr const char* cuda_caps = "video/x-raw(memory:CUDAMemory)";
 
-/// After the last frame is sent, those that have not come within this time are lost.
-constexpr auto patience = 5s;
-
-std::string describe(const Settings& settings, const GstVideoInfo& video) {
+std::string describe_network(const Settings& settings, const GstVideoInfo& video) {
+  if (settings.is_lost) return "identity";  // It takes lists of packets apart.
   // A frame leaves as one burst of packets. This holds several, at any usual quality.
   const auto socket_bytes = std::clamp<std::int64_t>(
       std::int64_t{2} * video.width * video.height, std::int64_t{4} << 20, std::int64_t{256} << 20);
-  g_autofree gchar* colorimetry = gst_video_colorimetry_to_string(&video.colorimetry);
   std::ostringstream text;
-  text << "appsrc name=source format=time block=true max-bytes=1"
-       << (settings.cuda_memory ? std::string(" ! cudaupload ! ") + cuda_caps : "")
-       << " ! gpujpegenc name=encoder subsampling=420 backend=" << settings.backend
-       << " quality=" << settings.quality << " ! rtpjpegpay timestamp-offset=0 mtu=" << settings.mtu
-       << " ! udpsink name=sender host=127.0.0.1 sync=false async=false";
-  text << " udpsrc name=receiver address=127.0.0.1 port=0 reuse=false retrieve-sender-address=false"
+  text << "udpsink name=sender host=127.0.0.1 sync=false async=false enable-last-sample=false"
+       << " udpsrc name=receiver address=127.0.0.1 port=0 reuse=false retrieve-sender-address=false"
        << " mtu=" << settings.mtu << " buffer-size=" << socket_bytes
-       << " ! application/x-rtp,media=video,encoding-name=JPEG,payload=26,clock-rate="
-       << rtp_clock_rate << ",x-dimensions=(string)\"" << video.width << ',' << video.height << '"'
-       << " ! rtpjpegdepay name=depayloader"
-       << " ! queue max-size-buffers=60 max-size-bytes=0 max-size-time=0"
-       << " ! gpujpegdec name=decoder backend=" << settings.backend << " ! "
-       << (settings.cuda_memory ? cuda_caps : "video/x-raw")
-       << ",format=" << GST_VIDEO_INFO_NAME(&video)
-       << (colorimetry ? std::string(",colorimetry=(string)") + colorimetry : "")
-       << " ! appsink name=sink sync=false async=false max-buffers=4 enable-last-sample=false";
+       << " caps=\"application/x-rtp,media=video,encoding-name=JPEG,payload=26,clock-rate="
+       << rtp_clock_rate << ",x-dimensions=(string)\\\"" << video.width << ',' << video.height
+       << "\\\"\"";
   return text.str();
 }
 
-bool is_in_cuda_memory(GstBuffer* buffer) {
-  return gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), "gst.cuda.memory");
+Pair our_codec(const Settings& settings, const GstVideoInfo& video, const std::string& memory) {
+  g_autofree gchar* colorimetry = gst_video_colorimetry_to_string(&video.colorimetry);
+  return {"gpujpegenc name=encoder subsampling=420 backend=" + settings.backend +
+              " quality=" + std::to_string(settings.quality),
+          "gpujpegdec name=decoder backend=" + settings.backend + " ! " + memory +
+              ",format=" + GST_VIDEO_INFO_NAME(&video) +
+              (colorimetry ? std::string(",colorimetry=(string)") + colorimetry : "")};
 }
 
-/// Calls `on_buffer`, which may replace the buffer, for all that pass a pad.
-void watch(GstElement* element, const char* pad_name, std::function<void(GstBuffer*&)> on_buffer) {
-  using Callback = decltype(on_buffer);
-  const Owned<GstPad> pad(gst_element_get_static_pad(element, pad_name));
-  gst_pad_add_probe(
-      pad.get(), GST_PAD_PROBE_TYPE_BUFFER,
-      [](GstPad*, GstPadProbeInfo* info, gpointer callback) {
-        GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-        (*static_cast<Callback*>(callback))(buffer);
-        GST_PAD_PROBE_INFO_DATA(info) = buffer;
-        return GST_PAD_PROBE_OK;
-      },
-      new Callback(std::move(on_buffer)),
-      [](gpointer callback) { delete static_cast<Callback*>(callback); });
+std::string describe(const Settings& settings, const GstVideoInfo& video) {
+  const std::string memory = settings.cuda_memory ? cuda_caps : "video/x-raw";
+  const Pair codec = settings.codec.value_or(our_codec(settings, video, memory));
+  std::ostringstream text;
+  // The sender is one thread and the receiver another, so a frame's first packets are read while
+  // its last are written. The queue keeps the socket drained while a frame is decoded.
+  text << "appsrc name=source format=time block=true max-bytes=1"
+       << (settings.cuda_memory ? " ! cudaupload" : "")
+       << " ! capsfilter name=start caps=" << memory << " ! " << codec.sending << " ! "
+       << settings.rtp.sending << " name=payloader timestamp-offset=0 mtu=" << settings.mtu << " ! "
+       << describe_network(settings, video) << " ! " << settings.rtp.receiving
+       << " name=depayloader ! queue max-size-bytes=0 max-size-time=0 max-size-buffers="
+       << settings.backlog << (settings.is_lost ? "" : " leaky=downstream") << " ! "
+       << codec.receiving << " ! appsink name=sink caps=" << memory
+       << " sync=false async=false max-buffers=4 enable-last-sample=false";
+  return text.str();
 }
 
 /// Gives a packet the time that its frame had at the sender, which tells which frame it is.
@@ -78,75 +70,39 @@ void stamp_with_rtp_time(GstBuffer*& packet) {
   GST_BUFFER_PTS(packet) = gst_util_uint64_scale(g_ntohl(ticks), GST_SECOND, rtp_clock_rate);
 }
 
-std::string backend_of(GstElement* element) {
-  GstStructure* stats = nullptr;
-  g_object_get(element, "stats", &stats, nullptr);
-  const Owned<GstStructure> owned(stats);
-  const gchar* backend = gst_structure_get_string(stats, "backend");
-  return backend ? backend : "none";
-}
-
-/// Notes what passes, from the streaming threads.
-class Meter {
- public:
-  void on_raw_frame(int number, GstBuffer* buffer) {
-    const std::scoped_lock lock(mutex_);
-    departures_[number] = Clock::now();
-    figures_.sent += 1;
-    figures_.sent_from_cuda_memory += is_in_cuda_memory(buffer);
-  }
-
-  void on_jpeg(GstBuffer* buffer) {
-    const std::scoped_lock lock(mutex_);
-    jpeg_bytes_ += gst_buffer_get_size(buffer);
-  }
-
-  void on_decoded_frame(int number, GstBuffer* buffer) {
-    const std::scoped_lock lock(mutex_);
-    last_arrival_ = Clock::now();
-    if (figures_.received++ == 0) first_arrival_ = last_arrival_;
-    figures_.received_in_cuda_memory += is_in_cuda_memory(buffer);
-    figures_.latencies_ms.push_back((last_arrival_ - departures_[number]) / 1.0ms);
-    departures_.erase(number);
-  }
-
-  Figures figures() {
-    const std::scoped_lock lock(mutex_);
-    Figures figures = figures_;
-    std::ranges::sort(figures.latencies_ms);
-    if (figures.received > 1) {
-      figures.frames_per_second =
-          (figures.received - 1) / ((last_arrival_ - first_arrival_) / 1.0s);
-      figures.megabits_per_second = 8e-6 * jpeg_bytes_ / figures.sent * figures.frames_per_second;
-    }
-    return figures;
-  }
-
- private:
-  std::mutex mutex_;
-  Figures figures_;
-  std::map<int, Clock::time_point> departures_;
-  Clock::time_point first_arrival_;
-  Clock::time_point last_arrival_;
-  std::uint64_t jpeg_bytes_ = 0;
-};
-
 class Loopback {
  public:
   Loopback(const Settings& settings, const GstVideoInfo& video)
       : period_(gst_util_uint64_scale(GST_SECOND, video.fps_d, video.fps_n)),
+        is_simulated_(settings.is_lost),
+        patience_(settings.patience),
+        meter_(settings.warm_up_frames),
         pipeline_(describe(settings, video)) {
-    GstElement* encoder = pipeline_.element("encoder");
-    watch(encoder, "sink", [this](GstBuffer* raw) { meter_.on_raw_frame(number_of(raw), raw); });
-    watch(encoder, "src", [this](GstBuffer* jpeg) { meter_.on_jpeg(jpeg); });
-    watch(pipeline_.element("depayloader"), "sink", stamp_with_rtp_time);
-    watch(pipeline_.element("decoder"), "src",
+    watch(pipeline_.element("start"), "src",
+          [this](GstBuffer* raw) { meter_.on_raw_frame(number_of(raw), raw); });
+    watch(pipeline_.element("payloader"), "sink",
+          [this](GstBuffer* jpeg) { meter_.on_jpeg(number_of(jpeg), jpeg); });
+    watch(pipeline_.element("depayloader"), "src",
+          [this](GstBuffer* jpeg) { meter_.on_received_jpeg(number_of(jpeg)); });
+    watch(pipeline_.element("sink"), "sink",
           [this](GstBuffer* raw) { meter_.on_decoded_frame(number_of(raw), raw); });
-
-    pipeline_.set_state(GST_STATE_READY);  // The receiver takes a free port.
-    int port = 0;
-    g_object_get(pipeline_.element("receiver"), "port", &port, nullptr);
-    g_object_set(pipeline_.element("sender"), "port", port, nullptr);
+    if (is_simulated_) {
+      watch(pipeline_.element("depayloader"), "sink",
+            [this, is_lost = settings.is_lost](GstBuffer*& packet) {
+              if (is_lost(number_of(packet))) gst_clear_buffer(&packet);
+            });
+    } else {
+      watch(pipeline_.element("depayloader"), "sink",
+            [this, last = GST_CLOCK_TIME_NONE](GstBuffer*& packet) mutable {
+              stamp_with_rtp_time(packet);
+              if (std::exchange(last, packet->pts) != packet->pts)
+                meter_.on_first_packet(number_of(packet));
+            });
+      pipeline_.set_state(GST_STATE_READY);  // The receiver takes a free port.
+      int port = 0;
+      g_object_get(pipeline_.element("receiver"), "port", &port, nullptr);
+      g_object_set(pipeline_.element("sender"), "port", port, nullptr);
+    }
     pipeline_.set_state(GST_STATE_PLAYING);
   }
 
@@ -160,8 +116,9 @@ class Loopback {
       throw;
     }
     Figures figures = meter_.figures();
-    figures.encoder_backend = backend_of(pipeline_.element("encoder"));
-    figures.decoder_backend = backend_of(pipeline_.element("decoder"));
+    figures.encoder_backend = Stats(pipeline_.element("encoder")).backend();
+    figures.decoder_backend = Stats(pipeline_.element("decoder")).backend();
+    figures.concealed = Stats(pipeline_.element("depayloader")).count("frames-concealed");
     return figures;
   }
 
@@ -177,7 +134,7 @@ class Loopback {
     const std::chrono::nanoseconds period(period_);
     int number = 0;
     for (auto due = Clock::now(); frame; frame = source(++number)) {
-      std::this_thread::sleep_until(due);
+      if (!is_simulated_) std::this_thread::sleep_until(due);
       // Making up for more than a few frames at once would overrun the socket.
       due = std::max(due + period, Clock::now() - 3 * period);
 
@@ -186,6 +143,7 @@ class Loopback {
       GST_BUFFER_DURATION(buffer) = period_;
       if (gst_app_src_push_buffer(input, buffer) != GST_FLOW_OK) break;
     }
+    if (is_simulated_) gst_app_src_end_of_stream(input);
     return number;
   }
 
@@ -204,32 +162,20 @@ class Loopback {
       if (sending.valid() && sending.wait_for(0s) == std::future_status::ready) {
         last_sent = sending.get() - 1;
       }
-      if (Clock::now() - last_activity > patience) return;
+      if (is_simulated_ ? gst_app_sink_is_eos(output) : Clock::now() - last_activity > patience_) {
+        return;
+      }
     }
   }
 
   GstClockTime period_;
+  bool is_simulated_;
+  std::chrono::milliseconds patience_;
   Meter meter_;
   Pipeline pipeline_;
 };
 
 }  // namespace
-
-std::ostream& operator<<(std::ostream& out, const Figures& figures) {
-  const bool cuda_memory = figures.sent_from_cuda_memory == figures.sent &&
-                           figures.received_in_cuda_memory == figures.received;
-  out << std::fixed << std::setprecision(1) << "Backend:  " << figures.encoder_backend
-      << " encoder, " << figures.decoder_backend << " decoder, frames in "
-      << (cuda_memory ? "CUDA" : "system") << " memory\n"
-      << "Frames:   " << figures.sent << " sent, " << figures.received << " received, "
-      << figures.frames_per_second << " per second\n"
-      << "Bitrate:  " << figures.megabits_per_second << " Mbit/s\n";
-  if (const auto& times = figures.latencies_ms; !times.empty()) {
-    out << "Latency:  " << times[times.size() / 2] << " ms median, "
-        << times[times.size() * 99 / 100] << " ms 99th percentile\n";
-  }
-  return out;
-}
 
 bool cuda_memory_works() {
   const Owned<GstElementFactory> upload(gst_element_factory_find("cudaupload"));

@@ -1,36 +1,43 @@
-// A measured RTP stream from gpujpegenc to gpujpegdec, over UDP on 127.0.0.1.
+// A measured RTP stream from an encoder to a decoder, over UDP on 127.0.0.1.
 #pragma once
 
-#include <cstdint>
+#include <chrono>
 #include <functional>
-#include <ostream>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "handles.hpp"
+#include "meter.hpp"
 
 namespace gpujpeg::loopback {
+
+/// Elements, in the words of gst-launch-1.0.
+struct Pair {
+  std::string sending;
+  std::string receiving;
+};
+
+inline const Pair our_rtp{"rtpgpujpegpay", "rtpgpujpegdepay"};
+inline const Pair stock_rtp{"rtpjpegpay", "rtpjpegdepay"};
 
 struct Settings {
   std::string backend = "auto";
   bool cuda_memory = false;  ///< For the raw frames at both ends.
   int quality = 85;
   int mtu = 1400;
+  Pair rtp = our_rtp;
+  /// In the place of ours. It chooses the format of the decoded frames.
+  std::optional<Pair> codec{};
+  /// Frames that may wait for the decoder. When more come, the oldest is dropped.
+  int backlog = 60;
+  /// After the last frame is sent, those that have not come within this time are lost.
+  std::chrono::milliseconds patience{5000};
+  /// So many frames at the start are left out of the latencies.
+  int warm_up_frames = 0;
+  /// In the place of UDP: asked for each packet, with its frame's number, whether it is lost.
+  /// Frames then cross as fast as they can and nothing else is lost, so a run can be repeated.
+  std::function<bool(int number)> is_lost{};
 };
-
-struct Figures {
-  std::string encoder_backend;
-  std::string decoder_backend;
-  int sent = 0;
-  int received = 0;
-  int sent_from_cuda_memory = 0;
-  int received_in_cuda_memory = 0;
-  double frames_per_second = 0;  ///< As they left the decoder.
-  double megabits_per_second = 0;
-  std::vector<double> latencies_ms;  ///< From encoder input to decoder output, ascending.
-};
-
-std::ostream& operator<<(std::ostream& out, const Figures& figures);
 
 /// Gives frame `number`, or nothing to end the stream. The caps must stay the same, and have a
 /// frame rate. Its timestamps are overwritten.

@@ -1,4 +1,6 @@
 // The benchmark: what it prints, and that it gives no time for a wrong result.
+#include <algorithm>
+#include <iterator>
 #include <set>
 #include <sstream>
 
@@ -54,6 +56,53 @@ TEST_F(Benchmark, OfTheElementsGivesARowForEachDepthAndPeer) {
                           "live-streams\t2 of both\t1\t2\t", "encode-pageable\tjpegenc\t"}) {
     EXPECT_NE(outcome.output.find(row), std::string::npos) << row << outcome.output;
   }
+}
+
+const std::string stream_program = "\"$GPUJPEG_BUILD_DIR\"/tools/gpujpeg-stream-benchmark ";
+
+/// The numbers in the line that has these words, however they are spaced.
+std::vector<double> row(const std::string& output, const std::string& words) {
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    line.erase(
+        std::unique(line.begin(), line.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+        line.end());
+    if (!line.starts_with(words + ' ')) continue;
+    std::istringstream numbers(line.substr(words.size()));
+    return {std::istream_iterator<double>(numbers), {}};
+  }
+  return {};
+}
+
+TEST_F(Benchmark, OfLatencyGivesARowForEachChain) {
+  const test::Outcome outcome = run(stream_program + "latency in.png --sizes 64x48 --frames 16");
+  for (const char* chain : {"gpujpeg rtpgpujpegpay", "gpujpeg rtpjpegpay", "jpeg rtpjpegpay"}) {
+    const std::vector<double> cells = row(outcome.output, std::string("64x48 ") + chain);
+    ASSERT_EQ(cells.size(), 11U) << chain << '\n' << outcome.output;
+    EXPECT_GT(cells[5], 0) << chain;
+    EXPECT_GE(cells[6], cells[5]) << chain;
+    for (int stage = 7; stage < 11; ++stage) EXPECT_LE(cells[stage], cells[5]) << chain;
+  }
+}
+
+TEST_F(Benchmark, OfLossRepeatsAndShowsMoreOfOurFrames) {
+  const std::string command = stream_program + "loss in.png --sizes 320x240 --frames 60 --mtu 400";
+  const test::Outcome outcome = run(command + " --picture out.jpg");
+  ASSERT_TRUE(test::succeeded(outcome));
+  EXPECT_EQ(run(command).output, outcome.output);
+  EXPECT_TRUE(succeeds("ffmpeg -i out.jpg -f null -"));
+
+  const std::vector<double> whole = row(outcome.output, "none rtpgpujpegdepay");
+  const std::vector<double> ours = row(outcome.output, "5 % rtpgpujpegdepay");
+  const std::vector<double> stock = row(outcome.output, "5 % rtpjpegdepay");
+  ASSERT_EQ(whole.size() + ours.size() + stock.size(), 9U) << outcome.output;
+  EXPECT_EQ(whole, row(outcome.output, "none rtpjpegdepay"));
+  EXPECT_EQ(whole[1], 100);
+  EXPECT_NEAR(ours[0], 5, 1.5);
+  EXPECT_GE(ours[1], 90);
+  EXPECT_LT(stock[1], 50);
+  EXPECT_GT(ours[2], stock[2]);
+  EXPECT_LT(ours[2], whole[2]);
 }
 
 TEST_F(Benchmark, GivesARowForEachCaseSizeAndCodec) {

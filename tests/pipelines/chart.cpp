@@ -52,6 +52,12 @@ Bytes yuv_chart(double red_weight, double blue_weight, bool is_420) {
   return frame;
 }
 
+void write_chart(const std::string& name, const std::string& options) {
+  write_file("chart.rgb", rgb_chart());
+  ASSERT_TRUE(succeeds("ffmpeg -stream_loop 5 -f rawvideo -pix_fmt rgb24 -r 10 -s " + chart_size +
+                       " -i chart.rgb " + options + " '" + name + "'"));
+}
+
 int chart_error(const Bytes& frames) {
   const auto is_in_middle = [](int at) { return std::abs(at % patch_size - patch_size / 2) < 16; };
   int worst = 0;

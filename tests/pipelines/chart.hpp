@@ -7,6 +7,12 @@ namespace gpujpeg::test {
 
 inline constexpr int chart_width = 256;
 inline constexpr int chart_height = 128;
+inline constexpr std::size_t chart_bytes = chart_width * chart_height * 3;
+inline const std::string chart_size =
+    std::to_string(chart_width) + "x" + std::to_string(chart_height);
+
+/// Six frames, at ten a second, by FFmpeg. `options` and the name's extension choose the kind.
+void write_chart(const std::string& name, const std::string& options = "");
 
 /// Packed RGB.
 Bytes rgb_chart();

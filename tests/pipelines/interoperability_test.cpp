@@ -14,7 +14,6 @@ const std::string to_rgb_file =
 const std::string ffmpeg_to_rgb_file =
     " -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24 -f rawvideo shown.rgb";
 
-constexpr std::size_t frame_bytes = chart_width * chart_height * 3;
 constexpr int rtp_frames = 3;
 
 // The input's rounding, our conversion's and the viewer's add up to this. A wrong range or matrix
@@ -23,7 +22,7 @@ constexpr int tolerance = 4;
 
 /// djpeg's pixels, without the header of its PPM file.
 std::string djpeg(const std::string& from, const std::string& to) {
-  return "djpeg -dct int " + from + " | tail -c " + std::to_string(frame_bytes) + " >" + to;
+  return "djpeg -dct int " + from + " | tail -c " + std::to_string(chart_bytes) + " >" + to;
 }
 
 /// The rest of a command that sends its one raw frame several times.
@@ -41,7 +40,7 @@ void receive_rtp(const std::string& decoder, const std::function<std::string(int
                    decoder + to_rgb_file);
   ASSERT_TRUE(eventually([&] { return is_listening(port); })) << receiver.wait().output;
   ASSERT_TRUE(succeeds(sender(port)));
-  ASSERT_TRUE(eventually([] { return read_file("shown.rgb").size() >= rtp_frames * frame_bytes; }))
+  ASSERT_TRUE(eventually([] { return read_file("shown.rgb").size() >= rtp_frames * chart_bytes; }))
       << receiver.wait().output;
 }
 
@@ -76,7 +75,7 @@ class OurStream : public ShellTest, public testing::WithParamInterface<Input> {
 
   static void expect_chart(int frames) {
     const Bytes shown = read_file("shown.rgb");
-    ASSERT_EQ(shown.size(), frames * frame_bytes);
+    ASSERT_EQ(shown.size(), frames * chart_bytes);
     EXPECT_LE(chart_error(shown), tolerance);
   }
 };
@@ -146,7 +145,7 @@ class TheirStream : public ShellTest {
     const Bytes frame = read_file("expected.rgb");
     Bytes expected;
     for (int i = 0; i < frames; ++i) expected.insert(expected.end(), frame.begin(), frame.end());
-    ASSERT_EQ(expected.size(), frames * frame_bytes);
+    ASSERT_EQ(expected.size(), frames * chart_bytes);
     EXPECT_TRUE(read_file("shown.rgb") == expected);
   }
 

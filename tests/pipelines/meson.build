@@ -18,11 +18,13 @@ gst_launch = find_program('gst-launch-1.0', required: get_option('tests'))
 pipeline_tests = {
   'benchmark': {
     'links': [measuring_dep],
-    'built': [benchmark_program, element_benchmark_program, gst_plugin],
+    'built': [benchmark_program, element_benchmark_program, stream_benchmark_program, gst_plugin],
     'outside': [ffmpeg],
   },
   'interoperability': {'built': [gst_plugin], 'outside': [djpeg, ffmpeg, gst_launch]},
-  'scripts': {'built': [gst_plugin, demo_program], 'outside': [ffmpeg, gst_launch]},
+  'network': {'built': [gst_plugin, script_programs], 'outside': [ffmpeg, gst_launch]},
+  'recipes': {'built': [gst_plugin, script_programs], 'outside': [ffmpeg, gst_launch]},
+  'scripts': {'built': [gst_plugin, script_programs], 'outside': [ffmpeg, gst_launch]},
   'stream': {'links': [loopback_dep, measuring_dep], 'built': [gst_plugin], 'outside': []},
 }
 pipeline_programs = {}
@@ -47,18 +49,28 @@ foreach name, needs : pipeline_tests
   endif
 endforeach
 
-# The stream between CUDA memories again, with the kernel emulator and a stand-in for the driver.
-if is_variable('stand_in_driver')
-  test('stream-emulator', pipeline_programs['stream'],
-    args: '--gtest_filter=*PatternsCrossFromCudaMemory*',
-    depends: [emulated_plugin, stand_in_driver],
-    env: {
-      'GST_PLUGIN_PATH': emulated_plugin_dir,
-      'GST_REGISTRY': meson.current_build_dir() / 'registry-emulator.bin',
-      'LD_LIBRARY_PATH': stand_in_driver_dir,
-    },
-    protocol: 'gtest',
-    suite: 'pipelines',
-    timeout: 600,
-  )
+# What uses CUDA memory again, with the kernel emulator and a stand-in for the driver.
+if is_variable('stand_in_driver') and 'recipes' in pipeline_programs
+  embed_on_host = executable('gpujpeg-embed', 'embedding_on_host.cpp',
+                             include_directories: project_root, dependencies: embedding_dep)
+  # The test's program, its cases, and where the scripts look for pipelines/gpujpeg-*.
+  foreach name, emulated : {
+    'stream': ['stream', '*PatternsCrossFromCudaMemory*', meson.project_build_root()],
+    'webcam': ['recipes', 'OnGpu.Webcam*', meson.project_build_root()],
+    'embed': ['recipes', 'OnGpu.Embed*', meson.current_build_dir() / '..'],
+  }
+    test(name + '-emulator', pipeline_programs[emulated[0]],
+      args: ['--gtest_filter=' + emulated[1]],
+      depends: [emulated_plugin, stand_in_driver, embed_on_host, script_programs],
+      env: pipeline_environment + {
+        'GPUJPEG_BUILD_DIR': emulated[2],
+        'GST_PLUGIN_PATH_1_0': emulated_plugin_dir,
+        'GST_REGISTRY': meson.current_build_dir() / 'registry-emulator.bin',
+        'LD_LIBRARY_PATH': stand_in_driver_dir,
+      },
+      protocol: 'gtest',
+      suite: 'pipelines',
+      timeout: 600,
+    )
+  endforeach
 endif

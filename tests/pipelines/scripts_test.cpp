@@ -1,4 +1,4 @@
-// pipelines/demo, send and receive, run as a user runs them. Streams are short enough for a
+// pipelines/demo, and the command lines of all the scripts. Streams are short enough for a
 // socket buffer to hold them, so a busy machine loses nothing.
 #include <array>
 
@@ -8,58 +8,12 @@
 namespace gpujpeg::test {
 namespace {
 
-const std::string scripts = "exec \"$GPUJPEG_SOURCE_DIR\"/pipelines/";
-
-/// The number that follows `label`.
-double figure(const std::string& output, const std::string& label) {
-  const std::size_t at = output.find(label);
-  return at == std::string::npos ? -1 : std::stod(output.substr(at + label.size()));
-}
-
-testing::AssertionResult says(const Outcome& outcome, const std::string& text) {
-  if (outcome.output.find(text) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "'" << text << "' is not in:\n" << outcome.output;
-}
-
 class Scripts : public ShellTest {
  protected:
-  /// `options` and the name's extension choose the kind of file.
-  static void write_chart(const std::string& name, const std::string& options = "") {
-    write_file("chart.rgb", rgb_chart());
-    ASSERT_TRUE(succeeds("ffmpeg -stream_loop 5 -f rawvideo -pix_fmt rgb24 -r 10 -s " + chart_size +
-                         " -i chart.rgb " + options + " '" + name + "'"));
-  }
-
   static Bytes read_png(const std::string& name) {
     EXPECT_TRUE(succeeds("ffmpeg -i " + name + " -pix_fmt rgb24 -f rawvideo picture.rgb"));
     return read_file("picture.rgb");
   }
-
-  /// Sends `frames` frames, and returns the RGB that `receive` gave for them.
-  static Bytes cross(const std::string& size, std::size_t frame_bytes, int frames,
-                     const std::string& send_options) {
-    const int port = free_port();
-    const std::string shared = " --size " + size + " --port " + std::to_string(port);
-    Process receiver(scripts + "receive --address 127.0.0.1" + shared +
-                     " --sink 'video/x-raw,format=RGB ! filesink location=received.rgb"
-                     " buffer-mode=unbuffered'");
-    EXPECT_TRUE(eventually([&] { return is_listening(port); }));
-    EXPECT_TRUE(succeeds(scripts + "send 127.0.0.1 --fps 10 --frames " + std::to_string(frames) +
-                         shared + " " + send_options));
-    EXPECT_TRUE(eventually([&] {
-      std::error_code missing;
-      return std::filesystem::file_size("received.rgb", missing) >= frames * frame_bytes &&
-             !missing;
-    }));
-    receiver.interrupt();
-    EXPECT_TRUE(succeeded(receiver.wait()));
-    Bytes received = read_file("received.rgb");
-    EXPECT_EQ(received.size(), frames * frame_bytes);
-    return received;
-  }
-
-  static inline const std::string chart_size =
-      std::to_string(chart_width) + "x" + std::to_string(chart_height);
 };
 
 TEST_F(Scripts, DemoStreams1080pAndReportsIt) {
@@ -104,36 +58,9 @@ TEST_F(Scripts, DemoNamesASourceThatIsNotVideo) {
   EXPECT_TRUE(says(demo, "text file"));
 }
 
-TEST_F(Scripts, APictureCrossesInItsColours) {
-  write_chart("chart.png", "-frames:v 1");
-  EXPECT_LE(chart_error(cross(chart_size, rgb_chart().size(), 4, "--source chart.png")), 4);
-}
-
-TEST_F(Scripts, TheTestPatternCrossesIn4K) {
-  constexpr std::size_t row_bytes = 3840 * 3;
-  constexpr std::size_t frame_bytes = row_bytes * 2160;
-  const Bytes frames = cross("4K", frame_bytes, 2, "--quality 50");
-  ASSERT_EQ(frames.size(), 2 * frame_bytes);
-
-  // White, yellow, cyan, green, magenta, red and blue, as bits of red, green and blue.
-  constexpr std::array bars{7, 6, 3, 2, 5, 4, 1};
-  for (std::size_t bar = 0; bar < bars.size(); ++bar) {
-    const std::size_t at = frame_bytes + 1000 * row_bytes + (2 * bar + 1) * 3840 / 14 * 3;
-    for (int channel = 0; channel < 3; ++channel) {
-      EXPECT_NEAR(frames[at + channel], (bars[bar] >> (2 - channel) & 1) * 255, 6) << "bar " << bar;
-    }
-  }
-}
-
-TEST_F(Scripts, ReceiveNeedsADisplayOrASink) {
-  const Outcome receive =
-      run("unset DISPLAY WAYLAND_DISPLAY; " + scripts + "receive --address 127.0.0.1");
-  EXPECT_EQ(receive.status, 2);
-  EXPECT_TRUE(says(receive, "no display"));
-}
-
 TEST_F(Scripts, EachHasHelp) {
-  for (const std::string name : {"demo", "send", "receive"}) {
+  for (const std::string name :
+       {"demo", "embed", "receive", "record", "send", "serve", "transcode", "webcam"}) {
     const Outcome help = run(scripts + name + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_TRUE(says(help, "Usage: pipelines/" + name));
@@ -141,8 +68,8 @@ TEST_F(Scripts, EachHasHelp) {
 }
 
 TEST_F(Scripts, MistakesAreNamed) {
-  const std::array<std::array<const char*, 2>, 8> mistakes{{
-      {"demo --size 100x100", "multiples of 8"},
+  write_file("kept.mkv", {1});
+  const std::vector<std::array<const char*, 2>> mistakes{
       {"demo --size huge", "--size must be"},
       {"demo --quality=101", "--quality must be a whole number from 0 to 100"},
       {"demo --source absent.mp4", "cannot read the file or camera absent.mp4"},
@@ -150,12 +77,22 @@ TEST_F(Scripts, MistakesAreNamed) {
       {"send", "name one host"},
       {"send --backend gpu 127.0.0.1", "auto, cuda or cpu"},
       {"receive --quality 5", "unknown option --quality"},
-  }};
+      {"send --bitrate 5M 127.0.0.1", "--bitrate must be a whole number"},
+      {"send --fec --port 65534 127.0.0.1", "--port must be a whole number from 1 to 65531"},
+      {"send --interface lo 127.0.0.1", "not a multicast group"},
+      {"send --ttl 0 --interface absent0 239.255.0.1", "no network interface absent0"},
+      {"receive --address 127.0.0.1 --record kept.mkv", "kept.mkv exists already"},
+      {"record kept.mkv", "kept.mkv exists already"},
+      {"transcode kept.mkv kept.mkv", "kept.mkv exists already"},
+      {"transcode absent.mp4 out.mkv", "cannot read the file absent.mp4"},
+      {"webcam --source absent", "cannot read the file or camera absent"},
+  };
   for (const auto& [command, message] : mistakes) {
     const Outcome outcome = run(scripts + command);
     EXPECT_EQ(outcome.status, 2) << command;
     EXPECT_TRUE(says(outcome, message));
   }
+  EXPECT_EQ(read_file("kept.mkv"), Bytes{1});
 }
 
 }  // namespace

@@ -70,8 +70,22 @@ Outcome Process::wait() {
   if (eventually([&] { return waitpid(id_, &status, WNOHANG) == id_; })) {
     status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
+  return {status_.value_or(-1), output()};
+}
+
+std::string Process::output() const {
   const Bytes output = read_file(log_path_);
-  return {status_.value_or(-1), {output.begin(), output.end()}};
+  return {output.begin(), output.end()};
+}
+
+testing::AssertionResult says(const Outcome& outcome, const std::string& text) {
+  if (outcome.output.find(text) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "'" << text << "' is not in:\n" << outcome.output;
+}
+
+double figure(const std::string& output, const std::string& label) {
+  const std::size_t at = output.rfind(label);
+  return at == std::string::npos ? -1 : std::stod(output.substr(at + label.size()));
 }
 
 testing::AssertionResult succeeded(const Outcome& outcome) {
@@ -91,7 +105,9 @@ bool eventually(const std::function<bool()>& condition) {
 int free_port() {
   for (int attempt = 0; attempt < 100; ++attempt) {
     const int port = try_port(0);
-    if (port != 0 && port % 2 == 0 && try_port(port + 1) != 0) return port;
+    bool is_free = port != 0 && port % 2 == 0;
+    for (int above = 1; above <= 4; ++above) is_free = is_free && try_port(port + above) != 0;
+    if (is_free) return port;
   }
   throw std::runtime_error("no UDP port is free on 127.0.0.1");
 }

@@ -15,6 +15,9 @@ namespace gpujpeg::test {
 
 using Bytes = std::vector<std::uint8_t>;
 
+/// The start of a command that runs one of the scripts.
+inline const std::string scripts = "exec \"$GPUJPEG_SOURCE_DIR\"/pipelines/";
+
 struct Outcome {
   int status;
   std::string output;  ///< Standard output and standard error.
@@ -30,6 +33,9 @@ class Process {
 
   /// Ctrl-C.
   void interrupt() const;
+
+  /// What it has written so far.
+  std::string output() const;
 
   /// Gives status -1 for a process that hangs.
   Outcome wait();
@@ -48,10 +54,15 @@ inline testing::AssertionResult succeeds(const std::string& command) {
   return succeeded(run(command));
 }
 
+testing::AssertionResult says(const Outcome& outcome, const std::string& text);
+
+/// The number that follows the last `label`, or -1.
+double figure(const std::string& output, const std::string& label);
+
 /// Polls. False only after a time that means a hang, however busy the machine is.
 bool eventually(const std::function<bool()>& condition);
 
-/// An even UDP port that is free, as is the next one, for RTCP.
+/// An even UDP port that is free, as are the next four, for RTCP and error correction.
 int free_port();
 bool is_listening(int port);
 

@@ -122,10 +122,7 @@ class Benchmark {
   static std::string our_backend() {
     loopback::Pipeline pipeline("gpujpegenc name=first ! fakesink");
     pipeline.set_state(GST_STATE_READY);
-    GstStructure* stats = nullptr;
-    g_object_get(pipeline.element("first"), "stats", &stats, nullptr);
-    std::string backend =
-        gst_structure_get_string(loopback::Owned<GstStructure>(stats).get(), "backend");
+    std::string backend = loopback::Stats(pipeline.element("first")).backend();
     g_autofree gchar* version = gst_version_string();
     std::cout << version << ", " << backend << " backend\n\n";
     return backend;

@@ -1,0 +1,139 @@
+// gst-launch-1.0 for the scripts, with a live line of figures and a clean end on Ctrl-C.
+#include <gio/gio.h>
+#include <gst/rtp/gstrtpbuffer.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <iostream>
+#include <utility>
+
+#include "status.hpp"
+
+namespace gpujpeg::loopback {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr const char* usage = R"(Usage: gpujpeg-launch [--frames N] PIPELINE...
+
+Runs a pipeline in the words of gst-launch-1.0, and prints figures each second. They come from
+the elements named encoder or decoder, depayloader, backlog and socket. RTP header extensions
+are taken off before an element named protector. Ctrl-C ends the stream in order, so that files
+are complete, and a second Ctrl-C ends it at once.
+)";
+
+volatile std::sig_atomic_t is_interrupted = 0;
+
+void catch_first_interrupt() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { is_interrupted = 1; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+/// Asks the socket, since being root does not lift the limit in a container.
+void advise_on_socket_buffer(GstElement* udpsrc) {
+  g_autoptr(GSocket) socket = nullptr;
+  int wanted = 0;
+  int granted = 0;
+  g_object_get(udpsrc, "used-socket", &socket, "buffer-size", &wanted, nullptr);
+  if (!socket || !g_socket_get_option(socket, SOL_SOCKET, SO_RCVBUF, &granted, nullptr)) return;
+  granted /= 2;  // Linux doubles the figure for its own bookkeeping.
+  if (granted >= wanted) return;
+  std::cerr << "The kernel limits the socket buffer to " << granted
+            << " bytes, so packets may be lost.\n"
+            << "To raise the limit: sudo sysctl -w net.core.rmem_max=" << wanted << '\n';
+}
+
+/// GStreamer's SMPTE 2022-1 elements do not protect header extensions, and rebuild a packet that
+/// had one as an invalid packet.
+void strip_header_extension(GstBuffer*& packet) {
+  GstRTPBuffer rtp = GST_RTP_BUFFER_INIT;
+  if (!gst_rtp_buffer_map(packet, GST_MAP_READ, &rtp)) return;
+  if (!gst_rtp_buffer_get_extension(&rtp)) return gst_rtp_buffer_unmap(&rtp);
+  constexpr gsize fixed_header_bytes = 12;
+  constexpr std::uint8_t version_2_alone = 0x80;
+  const guint payload_offset = gst_rtp_buffer_get_header_len(&rtp);
+  gst_rtp_buffer_unmap(&rtp);
+
+  std::array<std::uint8_t, fixed_header_bytes> header{};
+  gst_buffer_extract(packet, 0, header.data(), header.size());
+  header[0] = version_2_alone;
+  GstBuffer* plain = gst_buffer_new_memdup(header.data(), header.size());
+  gst_buffer_copy_into(plain, packet, GST_BUFFER_COPY_METADATA, 0, -1);
+  packet = gst_buffer_append_region(plain, packet, payload_offset, -1);
+}
+
+/// At the encoder if there is one, because imagefreeze takes no notice of its source's end.
+void end_stream(Pipeline& pipeline) {
+  GstElement* encoder = pipeline.element("encoder");
+  if (!encoder) return pipeline.send_end();
+  const Owned<GstPad> pad(gst_element_get_static_pad(encoder, "sink"));
+  gst_pad_send_event(pad.get(), gst_event_new_eos());
+}
+
+/// Not identity's eos-after, which lets a later frame through if a queue comes before it.
+void limit_frames(GstElement* codec, gint64 frames) {
+  const Owned<GstPad> pad(gst_element_get_static_pad(codec, "sink"));
+  gst_pad_add_probe(
+      pad.get(), GST_PAD_PROBE_TYPE_BUFFER,
+      [](GstPad*, GstPadProbeInfo* info, gpointer left) {
+        if (--*static_cast<gint64*>(left) >= 0) return GST_PAD_PROBE_OK;
+        gst_buffer_unref(GST_PAD_PROBE_INFO_BUFFER(info));
+        GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_EOS;
+        return GST_PAD_PROBE_HANDLED;
+      },
+      new gint64(frames), [](gpointer left) { delete static_cast<gint64*>(left); });
+}
+
+void play(Pipeline& pipeline, Status& status) {
+  pipeline.set_state(GST_STATE_PLAYING);
+  if (GstElement* udpsrc = pipeline.element("socket")) advise_on_socket_buffer(udpsrc);
+
+  const bool overwrites = isatty(STDOUT_FILENO);
+  bool is_ending = false;
+  for (auto due = Clock::now() + 1s; !pipeline.ends_within(50 * GST_MSECOND);) {
+    if (is_interrupted && !std::exchange(is_ending, true)) end_stream(pipeline);
+    if (Clock::now() < due) continue;
+    due = Clock::now() + 1s;
+    std::cout << status.next_line() << (overwrites ? "\033[K\r" : "\n") << std::flush;
+  }
+  std::cout << (overwrites ? "\r\033[K" : "") << status.summary() << std::endl;
+}
+
+void run(const std::vector<std::string>& words, gint64 frames) {
+  Pipeline pipeline(words);
+  Status status(pipeline);
+  if (frames > 0) limit_frames(status.codec(), frames);
+  if (GstElement* fec = pipeline.element("protector")) {
+    watch(fec, "sink", strip_header_extension);
+  }
+  const std::unique_ptr<Pipeline, void (*)(Pipeline*)> stopper(
+      &pipeline, [](Pipeline* running) { running->stop(); });
+  play(pipeline, status);
+}
+
+}  // namespace
+}  // namespace gpujpeg::loopback
+
+int main(int argc, char** argv) {
+  using namespace gpujpeg::loopback;
+  const gint64 frames = argc > 2 && g_str_equal(argv[1], "--frames") ? std::atoll(argv[2]) : 0;
+  const int first_word = frames > 0 ? 3 : 1;
+  if (argc <= first_word || argv[first_word][0] == '-') {
+    std::cout << usage;
+    return argc == 2 && g_str_equal(argv[1], "--help") ? 0 : 2;
+  }
+  catch_first_interrupt();
+  gst_init(nullptr, nullptr);
+  try {
+    run({argv + first_word, argv + argc}, frames);
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << argv[0] << ": " << error.what() << '\n';
+    return 1;
+  }
+}

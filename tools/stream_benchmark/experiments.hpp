@@ -1,0 +1,27 @@
+// What gpujpeg-stream-benchmark measures, on the stream that pipelines/demo runs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipelines/loopback/sources.hpp"
+#include "pipelines/loopback/stream.hpp"
+
+namespace gpujpeg::benchmark {
+
+/// A picture at one size, moving at 60 frames per second.
+struct Scene {
+  std::string size;
+  loopback::Panorama panorama;
+};
+
+/// Times each chain over UDP: ours for `frames` frames, and the others for fewer.
+/// False if ours failed, or did not bring every frame whole.
+bool measure_latency(loopback::Settings settings, const std::vector<Scene>& scenes, int frames);
+
+/// Puts both pairs of payloaders through seeded loss. If `picture_path` is not empty, it gets a
+/// JPEG of what each shows at the end.
+void measure_loss(const loopback::Settings& settings, const Scene& scene, int frames, int seed,
+                  const std::string& picture_path);
+
+}  // namespace gpujpeg::benchmark
