@@ -62,6 +62,16 @@ TEST_F(Recipes, CtrlCCompletesARecording) {
   EXPECT_NEAR(figure(probe.output, "duration="), figure(outcome.output, "Encoded ") / 20, 0.051);
 }
 
+TEST_F(Recipes, RecordKeepsToABitrate) {
+  const std::string record = scripts + "record --size 320x240 --fps 10 --frames 10 ";
+  constexpr double budget_bytes = 500e3 / 8;
+  EXPECT_GT(figure(run(record + "free.mkv").output, "backend: "), budget_bytes);
+  const Outcome held = run(record + "--bitrate 500 held.mkv");
+  ASSERT_TRUE(succeeded(held));
+  EXPECT_LE(figure(held.output, "backend: "), budget_bytes);
+  EXPECT_GT(figure(held.output, "backend: "), 0.8 * budget_bytes);
+}
+
 TEST_F(Recipes, WebcamSaysThatItFallsBackToSystemMemory) {
   const Outcome outcome = run(webcam("--backend cpu", ""));
   ASSERT_TRUE(succeeded(outcome));
