@@ -2,9 +2,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
+#include "codec/encode_job.hpp"
 #include "codec/formats.hpp"
 #include "codec/salvage/salvage.hpp"
 #include "codec/syntax/parser.hpp"
@@ -14,34 +14,6 @@
 #include "gpujpeg/image.hpp"
 
 namespace gpujpeg::detail {
-
-struct EncodeJob {
-  Image image;
-  cuda::ColorTransform color;  ///< From the image's samples to the JPEG's.
-  syntax::Frame frame;
-  syntax::UpToFour<syntax::Scan> scans;  ///< One, or one for each component; standard tables.
-  bool optimize_huffman;
-
-  /// If there is one, the backend chooses a rung, whose tables replace the frame's.
-  std::optional<cuda::RateGoal> goal{};
-
-  /// The frame as its headers give it at that rung.
-  syntax::Frame frame_at(cuda::Rung rung) const {
-    syntax::Frame at_rung = frame;
-    for (int index = 0; syntax::Component & component : at_rung.components) {
-      component.quant = syntax::standard_quant_table(syntax::table_for(index++), rung);
-    }
-    return at_rung;
-  }
-
-  /// The scan that would hold all components. Rate control counts bits in its order.
-  syntax::Scan interleaved_scan() const {
-    syntax::Scan all = scans[0];
-    for (int index = 1; index < scans.size(); ++index) all.members.add(scans[index].members[0]);
-    all.lay_out(frame);
-    return all;
-  }
-};
 
 struct Encoded {
   Buffer jpeg;
@@ -90,6 +62,7 @@ struct DecodeJob {
 class EncoderBackend {
  public:
   virtual ~EncoderBackend() = default;
+  virtual MemoryUse memory_needed(const EncodeJob& job) const = 0;
   virtual void prepare(const EncodeJob& job) = 0;
   virtual void submit(const EncodeJob& job, CudaStream stream) = 0;
   virtual Encoded collect(const EncodeJob& job) = 0;
@@ -115,6 +88,7 @@ class DeviceBackend {
 };
 
 std::shared_ptr<DeviceBackend> make_cpu_device();
+std::vector<GpuInfo> list_cuda_devices();
 std::shared_ptr<DeviceBackend> open_cuda_device(int device_id);
 std::shared_ptr<DeviceBackend> adopt_cuda_context(CudaContext context, std::shared_ptr<void> owner);
 

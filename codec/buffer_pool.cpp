@@ -27,8 +27,7 @@ BufferPool::BufferPool(Allocate allocate)
 
 Buffer BufferPool::acquire(std::size_t bytes) {
   Buffer buffer = shelf_->take();
-  // The spare room keeps frames that grow slowly from allocating each time.
-  if (buffer.size() < bytes || buffer.size() > 8 * bytes) buffer = allocate_(bytes + bytes / 4);
+  if (buffer.size() < bytes || buffer.size() > 8 * bytes) buffer = allocate_(bytes_for(bytes));
   auto give_back = [buffer, shelf = std::weak_ptr(shelf_)](std::uint8_t*) {
     if (const auto alive = shelf.lock()) alive->put(buffer);
   };

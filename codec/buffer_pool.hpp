@@ -15,6 +15,9 @@ class BufferPool {
 
   explicit BufferPool(Allocate allocate);
 
+  /// What it allocates for that many. The spare room is for frames that grow slowly.
+  static std::size_t bytes_for(std::size_t bytes) { return bytes + bytes / 4; }
+
   /// At least `bytes` long. It comes back to the pool when its last holder lets go.
   Buffer acquire(std::size_t bytes);
 

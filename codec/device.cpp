@@ -5,6 +5,10 @@
 
 namespace gpujpeg {
 
+Result<std::vector<GpuInfo>> list_gpus() {
+  return guarded([] { return detail::list_cuda_devices(); });
+}
+
 Device::Device(std::shared_ptr<detail::DeviceBackend> backend) : backend_(std::move(backend)) {}
 
 Device Device::cpu() { return Device(detail::make_cpu_device()); }

@@ -13,6 +13,8 @@ class InFlight {
  public:
   explicit InFlight(std::unique_ptr<Worker> worker) : worker_(std::move(worker)) {}
 
+  const Worker& worker() const { return *worker_; }
+
   Worker& idle_worker() {
     if (busy_) fail(ErrorKind::invalid_argument, "the last frame has not been collected");
     return *worker_;

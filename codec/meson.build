@@ -2,6 +2,7 @@ libjpeg_dep = dependency('libjpeg')
 codec_includes = include_directories('include')
 
 portable_sources = files(
+  'batch.cpp',
   'buffer_pool.cpp',
   'color.cpp',
   'cpu/convert.cpp',
@@ -15,6 +16,7 @@ portable_sources = files(
   'cpu/sampler.cpp',
   'decoder.cpp',
   'device.cpp',
+  'encode_job.cpp',
   'encoder.cpp',
   'formats.cpp',
   'rtp/fragments.cpp',
@@ -26,6 +28,7 @@ portable_sources = files(
   'salvage/salvage.cpp',
   'splitter.cpp',
   'syntax/color_hints.cpp',
+  'syntax/metadata.cpp',
   'syntax/optimal_table.cpp',
   'syntax/parser.cpp',
   'syntax/segments.cpp',

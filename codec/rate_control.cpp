@@ -44,11 +44,11 @@ cuda::SymbolCosts standard_costs(TableFor use) {
   return costs;
 }
 
-cuda::RateGoal standard_goal() {
+cuda::RateGoal standard_goal(TableFor second) {
   constexpr int unscaled_quality = 50;
   cuda::RateGoal goal{};
   for (int table = 0; table < 2; ++table) {
-    const TableFor use = syntax::table_for(table);
+    const TableFor use = table == 0 ? TableFor::luma : second;
     std::ranges::copy(syntax::standard_quant_table(use, unscaled_quality),
                       goal.standard_steps[table]);
     goal.costs[table] = standard_costs(use);
@@ -59,9 +59,10 @@ cuda::RateGoal standard_goal() {
 std::size_t grey_frame_bytes(const detail::EncodeJob& job) {
   constexpr std::size_t marker_bytes = 2;
   std::vector<std::uint8_t> headers;
+  syntax::write_frame_headers(job.metadata, job.frame, headers);
   std::size_t bytes = marker_bytes;
   for (const syntax::Scan& scan : job.scans) {
-    syntax::write_headers_before(job.frame, scan, false, headers);
+    syntax::write_scan_headers(job.frame, scan, false, headers);
     const auto bytes_of = [&](std::size_t mcus) {
       return cuda::divide_rounding_up<std::size_t>(mcus * scan.flat_mcu_bits(), 8);
     };
@@ -78,8 +79,7 @@ RateControl::RateControl(const detail::EncodeJob& job, std::size_t budget_bytes,
                          Rung previous)
     : budget_bytes_(budget_bytes),
       grey_bytes_(grey_frame_bytes(job)),
-      padding_bytes_(0),
-      grey_mcu_bits_(0),
+      second_table_(job.frame.table_for(1)),
       highest_(ceiling),
       previous_(previous) {
   if (budget_bytes < grey_bytes_) {
@@ -103,8 +103,8 @@ double RateControl::sample_bits_per_byte() const {
 }
 
 cuda::RateGoal RateControl::goal() const {
-  static const cuda::RateGoal standard = standard_goal();
-  cuda::RateGoal goal = standard;
+  static const std::array standard{standard_goal(TableFor::luma), standard_goal(TableFor::chroma)};
+  cuda::RateGoal goal = standard[static_cast<int>(second_table_)];
   goal.sample = sample_;
   for (const double quality : anchor_qualities) {
     goal.anchors[goal.anchor_count++] = std::min(Rung::of(quality), highest_);

@@ -27,8 +27,9 @@ class RateControl {
 
   std::size_t budget_bytes_;
   std::size_t grey_bytes_;
-  std::size_t padding_bytes_;  // Expected before the restart markers.
-  std::size_t grey_mcu_bits_;
+  std::size_t padding_bytes_ = 0;  // Expected before the restart markers.
+  std::size_t grey_mcu_bits_ = 0;
+  syntax::TableFor second_table_;
   cuda::Rung highest_;
   cuda::Rung previous_;
   cuda::McuSample sample_;

@@ -83,6 +83,14 @@ struct Surface {
   bool aligned;         ///< Every run of 8 pixels that starts at a multiple of 8 suits wide loads.
 };
 
+/// A packed_32 surface whose every channel is this one's alpha.
+constexpr Surface alpha_of(Surface surface) {
+  const auto& [first, second, third] = surface.channels;
+  const int offset = fourth_offset(first.offset_bytes, second.offset_bytes, third.offset_bytes);
+  for (Channel& channel : surface.channels) channel.offset_bytes = offset;
+  return surface;
+}
+
 /// The alignment that lets `bytes` consecutive bytes move in the fewest loads or stores.
 constexpr int access_alignment(int bytes) { return (bytes | 16) & -(bytes | 16); }
 

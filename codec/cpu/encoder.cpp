@@ -46,9 +46,12 @@ class Destination : public jpeg_destination_mgr {
   std::vector<std::uint8_t> bytes_ = std::vector<std::uint8_t>(4096);
 };
 
-struct Tables {
+using ScanScript = std::array<jpeg_scan_info, 4>;
+
+struct Recipe {
   syntax::Frame frame;
   int kept_coefficients;
+  ScanScript script;
 };
 
 // libjpeg has no way to drop coefficients, but a step this large makes any of them zero.
@@ -63,66 +66,83 @@ void set_steps(jpeg_compress_struct& info, const syntax::Frame& frame, int kept_
   }
 }
 
-// Set info.in_color_space first.
-void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, const Tables& tables,
+ScanScript script_of(const detail::EncodeJob& job) {
+  ScanScript script{};
+  for (auto* entry = script.data(); const syntax::Scan& scan : job.scans) {
+    for (const syntax::Scan::Member& member : scan.members)
+      entry->component_index[entry->comps_in_scan++] = member.component;
+    entry++->Se = cuda::block_size - 1;
+  }
+  return script;
+}
+
+// Set info.in_color_space first. libjpeg writes no metadata, and converts only pixels that are not
+// raw planes.
+void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, const Recipe& recipe,
                  bool raw_planes) {
-  static constexpr jpeg_scan_info scan_for_each[] = {
-      {1, {0}, 0, 63, 0, 0}, {1, {1}, 0, 63, 0, 0}, {1, {2}, 0, 63, 0, 0}};
   info.image_width = job.image.width;
   info.image_height = job.image.height;
   jpeg_set_defaults(&info);
   jpeg_set_colorspace(&info, job.frame.components.size() == 1 ? JCS_GRAYSCALE : JCS_YCbCr);
-  for (int index = 0; const syntax::Component& component : job.frame.components) {
-    jpeg_component_info& theirs = info.comp_info[index++];
-    theirs.h_samp_factor = component.factors.width;
-    theirs.v_samp_factor = component.factors.height;
+  info.write_JFIF_header = FALSE;
+  info.num_components = job.frame.components.size();
+  for (int index = 0; index < info.num_components; ++index) {
+    jpeg_component_info& theirs = info.comp_info[index];
+    theirs.component_id = job.frame.components[index].id;
+    theirs.h_samp_factor = job.frame.components[index].factors.width;
+    theirs.v_samp_factor = job.frame.components[index].factors.height;
+    theirs.quant_tbl_no = theirs.dc_tbl_no = theirs.ac_tbl_no = job.frame.table_of(index);
   }
-  if (job.scans.size() > 1) {
-    info.scan_info = scan_for_each;
-    info.num_scans = job.scans.size();
-  }
+  info.scan_info = recipe.script.data();
+  info.num_scans = job.scans.size();
   info.restart_interval = job.scans[0].restart_interval;
   info.optimize_coding = job.optimize_huffman ? TRUE : FALSE;
   info.dct_method = JDCT_ISLOW;
   info.raw_data_in = raw_planes ? TRUE : FALSE;
   // It takes its divisors from the tables now, and writes them only with the first rows.
-  set_steps(info, tables.frame, tables.kept_coefficients);
+  set_steps(info, recipe.frame, recipe.kept_coefficients);
   jpeg_start_compress(&info, TRUE);
-  set_steps(info, tables.frame, cuda::block_size);
+  set_steps(info, recipe.frame, cuda::block_size);
 }
 
 class CpuEncoder final : public detail::EncoderBackend {
  public:
+  MemoryUse memory_needed(const detail::EncodeJob& /*job*/) const override { return {}; }
   void prepare(const detail::EncodeJob& job) override { check_reachable(job.image); }
   void submit(const detail::EncodeJob& job, CudaStream /*stream*/) override { prepare(job); }
 
   detail::Encoded collect(const detail::EncodeJob& job) override {
     const cuda::RateChoice choice = job.goal ? choose_rung(job, *job.goal) : cuda::RateChoice{};
-    const Tables tables = job.goal ? Tables{job.frame_at(choice.rung), choice.rung.index}
-                                   : Tables{job.frame, cuda::block_size};
+    const Recipe recipe{job.goal ? job.frame_at(choice.rung) : job.frame,
+                        job.goal ? choice.rung.index : cuda::block_size, script_of(job)};
     Compressor compressor;
     compressor.info.dest = &destination_;
-    if (const auto space = native_rgb_space(job.image)) {
-      write_rgb(compressor, job, tables, *space);
+    if (const auto space = native_rgb_space(job.image);
+        space && job.metadata.model == jfif_color && job.frame.components.size() < 4) {
+      write_rgb(compressor, job, recipe, *space);
     } else {
-      write_planes(compressor, job, tables);
+      write_planes(compressor, job, recipe);
     }
     compressor.trap.run([&] { jpeg_finish_compress(&compressor.info); });
 
-    const syntax::Bytes jpeg = destination_.written();
-    Buffer buffer = pool_.acquire(jpeg.size()).first(jpeg.size());
-    std::ranges::copy(jpeg, buffer.data());
+    constexpr std::size_t soi_bytes = 2;
+    const syntax::Bytes rest = destination_.written().subspan(soi_bytes);
+    metadata_.clear();
+    syntax::write_metadata(job.metadata, job.frame, metadata_);
+    const std::size_t size = metadata_.size() + rest.size();
+    const Buffer buffer = pool_.acquire(size).first(size);
+    std::ranges::copy(rest, std::ranges::copy(metadata_, buffer.data()).out);
     return {buffer, choice};
   }
 
  private:
-  static void write_rgb(Compressor& compressor, const detail::EncodeJob& job, const Tables& tables,
+  static void write_rgb(Compressor& compressor, const detail::EncodeJob& job, const Recipe& recipe,
                         J_COLOR_SPACE space) {
     const cuda::Surface surface = surface_of(job.image);
     compressor.info.in_color_space = space;
     compressor.info.input_components = cuda::traits_of(surface.layout).luma_step;
     compressor.trap.run([&] {
-      start_frame(compressor.info, job, tables, false);
+      start_frame(compressor.info, job, recipe, false);
       for (int y = 0; y < surface.height; ++y) {
         std::uint8_t* row = surface.channels[0].row(y);
         jpeg_write_scanlines(&compressor.info, &row, 1);
@@ -130,12 +150,12 @@ class CpuEncoder final : public detail::EncoderBackend {
     });
   }
 
-  void write_planes(Compressor& compressor, const detail::EncodeJob& job, const Tables& tables) {
+  void write_planes(Compressor& compressor, const detail::EncodeJob& job, const Recipe& recipe) {
     Sampler sampler(job);
     strip_.resize(job.frame, 1);
     compressor.info.in_color_space = JCS_YCbCr;
     compressor.info.input_components = 3;
-    compressor.trap.run([&] { start_frame(compressor.info, job, tables, true); });
+    compressor.trap.run([&] { start_frame(compressor.info, job, recipe, true); });
     for (int mcu_y = 0; mcu_y < job.frame.mcus().height; ++mcu_y) {
       sampler.fill(mcu_y, strip_);
       compressor.trap.run([&] {
@@ -145,6 +165,7 @@ class CpuEncoder final : public detail::EncoderBackend {
   }
 
   Destination destination_;
+  std::vector<std::uint8_t> metadata_;
   Planes strip_;
   BufferPool pool_{allocate};
 };

@@ -58,7 +58,7 @@ class Estimate {
         for (int y = at / across * block_side; auto& row : samples) {
           std::memcpy(&row, strip_[member.component].row(y++) + x * block_side, sizeof row);
         }
-        const int table = static_cast<int>(syntax::table_for(member.component));
+        const int table = frame_.table_of(member.component);
         blocks.push_back(
             {{}, table, x >= in_picture.width || mcu_y * down + at / across >= in_picture.height});
         blocks.back().counted.transform(samples, quantizers_.back().of[table]);

@@ -18,12 +18,19 @@ void Sampler::fill(int mcu_y, Planes& strip) {
   const std::size_t padded_width = strip[0].stride_bytes;
   for (int group = 0; group < cuda::block_side; ++group) {
     for (int at = 0; at < group_rows; ++at) {
-      rows_[at].load(surface_, std::min(top + group * group_rows + at, surface_.height - 1),
-                     job_.color);
-      rows_[at].extend(static_cast<int>(padded_width));
-      std::memcpy(strip[0].row(group * group_rows + at), rows_[at].samples(0), padded_width);
+      const int y = std::min(top + group * group_rows + at, surface_.height - 1);
+      const auto fill_row = [&](int component, const cuda::Surface& from,
+                                const cuda::ColorTransform& color) {
+        rows_[at].load(from, y, color);
+        rows_[at].extend(static_cast<int>(padded_width));
+        std::memcpy(strip[component].row(group * group_rows + at), rows_[at].samples(0),
+                    padded_width);
+      };
+      if (frame.components.size() == 4)
+        fill_row(detail::alpha_component, cuda::alpha_of(surface_), {});
+      fill_row(0, surface_, job_.color);
     }
-    for (int index = 1; index < frame.components.size(); ++index) {
+    for (int index = 1; index < std::min(frame.components.size(), 3); ++index) {
       const cuda::SamplePlane& plane = strip[index];
       if (top / group_rows + group > last_group) {
         std::memcpy(plane.row(group), plane.row(group - 1), plane.stride_bytes);

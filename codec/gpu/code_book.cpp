@@ -1,7 +1,5 @@
 #include "codec/gpu/code_book.hpp"
 
-#include "codec/syntax/writer.hpp"
-
 namespace gpujpeg::gpu {
 
 CodeBook::CodeBook(const Context& context) : host_(context), device_(context, Sizing::steady) {}
@@ -27,12 +25,13 @@ void CodeBook::fetch_counts(cuda::Stream stream) {
   cuda::copy_async(host_.get(), on_device(), sizeof(Pair), stream);
 }
 
-const cuda::CodeTable* CodeBook::fit(syntax::Scan& scan, cuda::Stream stream) {
+const cuda::CodeTable* CodeBook::fit(const syntax::Frame& frame, syntax::Scan& scan,
+                                     cuda::Stream stream) {
   for (const syntax::Scan::Member* previous = nullptr;
        syntax::Scan::Member & member : scan.members) {
-    cuda::CodeTable& table = (*host_)[syntax::table_of(member.component)];
+    cuda::CodeTable& table = (*host_)[frame.table_of(member.component)];
     if (previous != nullptr &&
-        syntax::table_of(previous->component) == syntax::table_of(member.component)) {
+        frame.table_of(previous->component) == frame.table_of(member.component)) {
       member.dc = previous->dc;
       member.ac = previous->ac;
       continue;

@@ -20,7 +20,7 @@ class CodeBook {
   void fetch_counts(cuda::Stream stream);
 
   /// Once the counts have arrived: gives the scan the best tables for them, and uploads those.
-  const cuda::CodeTable* fit(syntax::Scan& scan, cuda::Stream stream);
+  const cuda::CodeTable* fit(const syntax::Frame& frame, syntax::Scan& scan, cuda::Stream stream);
 
  private:
   using Pair = std::array<cuda::CodeTable, 2>;  // Luma's and chroma's.

@@ -12,7 +12,7 @@ class CudaDevice final : public DeviceBackend {
  public:
   explicit CudaDevice(gpu::Context context) : context_(std::move(context)) {
     const gpu::Context::Scope scope(context_);
-    name_ = cuda::device_name();
+    name_ = cuda::device_facts(cuda::current_device()).name;
     // Here, so that a GPU that cannot run them is refused while there is still a choice of backend.
     cuda::preload_encode_kernel();
     cuda::preload_estimate_kernel();
@@ -49,7 +49,20 @@ class CudaDevice final : public DeviceBackend {
 
 }  // namespace
 
+std::vector<GpuInfo> list_cuda_devices() {
+  std::vector<GpuInfo> gpus;
+  for (int id = 0, count = cuda::device_count(); id < count; ++id) {
+    const cuda::DeviceFacts facts = cuda::device_facts(id);
+    gpus.push_back({id, facts.name, facts.compute_major, facts.compute_minor, facts.multiprocessors,
+                    facts.memory_bytes});
+  }
+  return gpus;
+}
+
 std::shared_ptr<DeviceBackend> open_cuda_device(int device_id) {
+  if (const int count = cuda::device_count(); device_id < 0 || device_id >= count) {
+    fail(ErrorKind::device, "there is no CUDA device ", device_id, ": this machine has ", count);
+  }
   const cuda::Context context = cuda::retain_primary_context(device_id);
   return adopt_cuda_context(
       context, {context, [device_id](void*) { cuda::release_primary_context(device_id); }});

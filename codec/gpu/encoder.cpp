@@ -15,17 +15,21 @@ namespace gpujpeg::gpu {
 namespace {
 
 constexpr std::size_t eoi_bytes = 2;
+constexpr std::size_t small_allocations_bytes = 4096;  // Tables and results.
 
-// Luma by itself is coded as a grey picture is.
+// Luma or alpha by itself is coded as a grey picture is.
 cuda::McuSource mcus_of(const detail::EncodeJob& job, const syntax::Scan& scan,
                         const cuda::Surface& pixels) {
-  const bool is_luma_alone = scan.members.size() == 1 && scan.members[0].component == 0;
-  const syntax::Size luma_blocks = is_luma_alone ? syntax::Size{1, 1} : job.frame.largest_factors();
-  return {.source = pixels,
-          .color = job.color,
-          .components = is_luma_alone ? 1 : 3,
+  const int first = scan.members[0].component;
+  const bool is_alpha = first == detail::alpha_component;
+  const bool is_gray = is_alpha || (first == 0 && scan.members.size() == 1);
+  const syntax::Size luma_blocks = is_gray ? syntax::Size{1, 1} : job.frame.largest_factors();
+  return {.source = is_alpha ? cuda::alpha_of(pixels) : pixels,
+          .color = is_alpha ? cuda::ColorTransform{} : job.color,
+          .components = is_gray ? 1 : 3,
           .luma_blocks = {luma_blocks.width, luma_blocks.height},
-          .only_component = scan.members[0].component,
+          .only_component = is_gray ? 0 : first,
+          .chroma_table = job.frame.table_of(1),
           .mcus_across = static_cast<std::uint32_t>(scan.mcus.width),
           .mcu_count = static_cast<std::uint32_t>(scan.mcus.area()),
           .interval_mcus = static_cast<std::uint32_t>(scan.interval_mcus())};
@@ -33,7 +37,7 @@ cuda::McuSource mcus_of(const detail::EncodeJob& job, const syntax::Scan& scan,
 
 cuda::Quantizers quantizers_of(const syntax::Frame& frame) {
   cuda::Quantizers quantizers{};
-  for (int table = 0; table <= syntax::table_of(frame.components.size() - 1); ++table) {
+  for (int table = 0; table < std::min(frame.components.size(), 2); ++table) {
     std::ranges::transform(frame.components[table].quant, quantizers.of[table],
                            cuda::quantizer_for);
   }
@@ -54,6 +58,15 @@ class CudaEncoder final : public detail::EncoderBackend {
           return context.allocate(cuda::MemoryKind::pinned, bytes);
         }),
         queue_(context) {}
+
+  MemoryUse memory_needed(const detail::EncodeJob& job) const override {
+    std::size_t cells = 0;
+    for (const syntax::Scan& scan : job.scans)
+      cells = std::max(cells, cuda::mailbox_cells(mcus_of(job, scan, {})));
+    return {
+        Staging::bytes_for(job.image) + MailboxStore::bytes_for(cells) + small_allocations_bytes,
+        2 * BufferPool::bytes_for(expected_bytes(job)) + small_allocations_bytes};
+  }
 
   void prepare(const detail::EncodeJob& job) override {
     queue_.use(nullptr);
@@ -95,7 +108,7 @@ class CudaEncoder final : public detail::EncoderBackend {
       finish_scan(job, job.scans[index]);
     }
     recent_bytes_ = std::max(size_, recent_bytes_ - recent_bytes_ / 64);
-    if (job.goal) rewrite_frame_headers(job.frame_at(estimator_.choice().rung));
+    if (job.goal) rewrite_frame_headers(job);
     return {std::exchange(output_, {}).first(size_), estimator_.choice()};
   }
 
@@ -105,7 +118,7 @@ class CudaEncoder final : public detail::EncoderBackend {
   std::size_t expected_bytes(const detail::EncodeJob& job) const {
     constexpr std::size_t bytes_per_block = 16;
     constexpr std::size_t header_bytes = 1024;
-    std::size_t bytes = header_bytes;
+    std::size_t bytes = header_bytes + job.metadata.comment.size();
     for (const syntax::Scan& scan : job.scans) bytes += scan.block_count() * bytes_per_block;
     return std::max(bytes, recent_bytes_ + recent_bytes_ / 8);
   }
@@ -129,7 +142,7 @@ class CudaEncoder final : public detail::EncoderBackend {
       queue_.run([&](cuda::Stream stream) {
         syntax::Scan fitted = scan;
         task_.counts = nullptr;
-        task_.codes = codes_.fit(fitted, stream);
+        task_.codes = codes_.fit(job.frame, fitted, stream);
         write_headers(job, fitted);
         write_scan(stream);
       });
@@ -146,16 +159,18 @@ class CudaEncoder final : public detail::EncoderBackend {
 
   void write_headers(const detail::EncodeJob& job, const syntax::Scan& scan) {
     headers_.clear();
-    syntax::write_headers_before(job.frame, scan, job.optimize_huffman, headers_);
+    if (scan.members[0].component == 0)
+      syntax::write_frame_headers(job.metadata, job.frame, headers_);
+    syntax::write_scan_headers(job.frame, scan, job.optimize_huffman, headers_);
     make_room(headers_.size());
     std::ranges::copy(headers_, output_.data() + size_);
     size_ += headers_.size();
   }
 
   // Their length does not depend on the tables, so the scans need not wait for them.
-  void rewrite_frame_headers(const syntax::Frame& frame) {
+  void rewrite_frame_headers(const detail::EncodeJob& job) {
     headers_.clear();
-    syntax::write_frame_headers(frame, headers_);
+    syntax::write_frame_headers(job.metadata, job.frame_at(estimator_.choice().rung), headers_);
     std::ranges::copy(headers_, output_.data());
   }
 

@@ -17,13 +17,16 @@ class Scratch {
  public:
   Scratch(Context context, Sizing sizing) : context_(std::move(context)), sizing_(sizing) {}
 
+  static std::size_t bytes_for(std::size_t count, Sizing sizing) {
+    return (count + (sizing == Sizing::varying ? count / 2 : 0)) * sizeof(Item);
+  }
+
   std::size_t capacity() const { return buffer_.size() / sizeof(Item); }
 
   Item* reserve(std::size_t count) {
     if (count > capacity()) {
       buffer_ = {};  // First, so that the old and the new never add up.
-      const std::size_t spare = sizing_ == Sizing::varying ? count / 2 : 0;
-      buffer_ = context_.allocate(cuda::MemoryKind::device, (count + spare) * sizeof(Item));
+      buffer_ = context_.allocate(cuda::MemoryKind::device, bytes_for(count, sizing_));
     }
     return reinterpret_cast<Item*>(buffer_.data());
   }
@@ -54,6 +57,10 @@ class Pinned {
 class MailboxStore {
  public:
   explicit MailboxStore(const Context& context) : cells_(context, Sizing::varying) {}
+
+  static std::size_t bytes_for(std::size_t count) {
+    return Scratch<std::uint64_t>::bytes_for(count, Sizing::varying);
+  }
 
   /// Cells that are empty for the work that follows on `stream`.
   cuda::Mailboxes next(std::size_t count, cuda::Stream stream) {

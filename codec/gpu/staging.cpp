@@ -28,21 +28,30 @@ bool is_one_run(const Image& image) {
          (allocated == 0 && cuda::allocated_bytes_from(image.planes[0].data + bytes - 1) == 0);
 }
 
+std::size_t twin_stride_bytes(const Image& image, int plane) {
+  return cuda::round_up<std::size_t>(size_of(image, plane).row_bytes, 16);
+}
+
 }  // namespace
+
+std::size_t Staging::bytes_for(const Image& image) {
+  if (image.memory == Memory::device) return 0;
+  std::size_t bytes = 0;
+  for (int index = 0; index < format_info(image.format).plane_count; ++index) {
+    bytes += twin_stride_bytes(image, index) * size_of(image, index).rows;
+  }
+  return bytes;
+}
 
 Image Staging::on_device(const Image& image) {
   if (image.memory == Memory::device) return image;
   Image twin = image;
   twin.memory = Memory::device;
-  const int planes = format_info(image.format).plane_count;
-  std::array<std::size_t, max_planes + 1> offsets{};
-  for (int index = 0; index < planes; ++index) {
-    const PlaneSize size = size_of(image, index);
-    twin.planes[index].stride_bytes = cuda::round_up<std::size_t>(size.row_bytes, 16);
-    offsets[index + 1] = offsets[index] + twin.planes[index].stride_bytes * size.rows;
+  std::uint8_t* next = memory_.reserve(bytes_for(image));
+  for (int index = 0; index < format_info(image.format).plane_count; ++index) {
+    twin.planes[index] = {next, twin_stride_bytes(image, index)};
+    next += twin.planes[index].stride_bytes * size_of(image, index).rows;
   }
-  std::uint8_t* base = memory_.reserve(offsets[planes]);
-  for (int index = 0; index < planes; ++index) twin.planes[index].data = base + offsets[index];
   return twin;
 }
 

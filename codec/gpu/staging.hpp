@@ -10,6 +10,8 @@ class Staging {
  public:
   explicit Staging(const Context& context) : memory_(context, Sizing::steady) {}
 
+  static std::size_t bytes_for(const Image& image);
+
   /// `image` itself if it is in this context's memory; else an empty picture like it that is.
   Image on_device(const Image& image);
 

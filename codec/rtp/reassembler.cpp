@@ -238,9 +238,8 @@ class Reassembler::State {
     const bool is_complete = frame.fragments.is_complete();
     Frame result{{}, {}, size, frame.extent.timestamp, frame.tag};
     result.jpeg.reserve(jpeg_header_bytes + frame.fragments.bytes() * (is_complete ? 8 : 9) / 8);
-    syntax::write_frame_headers(layout.frame, result.jpeg);
-    syntax::write_huffman_tables(layout.scan, result.jpeg);
-    syntax::write_scan_header(layout.frame, layout.scan, result.jpeg);
+    syntax::write_frame_headers({}, layout.frame, result.jpeg);
+    syntax::write_scan_headers(layout.frame, layout.scan, false, result.jpeg);
     if (is_complete) {
       frame.fragments.write_whole(result.jpeg);
     } else {

@@ -8,15 +8,6 @@ namespace {
 using namespace std::string_view_literals;
 using cuda::Fourth;
 
-// Colour spaces of a SPIFF header (T.84 table F.4).
-namespace spiff {
-constexpr int bt709_video = 1;
-constexpr int bt601_full = 3;
-constexpr int bt601_video = 4;
-constexpr int rgb = 10;
-constexpr int ycck = 14;
-}  // namespace spiff
-
 bool has_ids(const Frame& frame, std::string_view letters) {
   return std::ranges::equal(frame.components, letters, {}, &Component::id);
 }

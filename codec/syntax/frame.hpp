@@ -57,6 +57,14 @@ struct Component {
 struct Frame {
   Size size{0, 0};
   UpToFour<Component> components{};
+  bool shares_one_table = false;  ///< For writing. RGB does.
+
+  /// For writing: which tables a component uses. Their number in the JPEG is the same.
+  TableFor table_for(int component) const {
+    return !shares_one_table && (component == 1 || component == 2) ? TableFor::chroma
+                                                                   : TableFor::luma;
+  }
+  int table_of(int component) const { return static_cast<int>(table_for(component)); }
 
   Size largest_factors() const {
     Size largest{1, 1};

@@ -22,6 +22,7 @@ inline constexpr std::uint8_t dqt = 0xDB;
 inline constexpr std::uint8_t dnl = 0xDC;
 inline constexpr std::uint8_t dri = 0xDD;
 inline constexpr std::uint8_t app0 = 0xE0;
+inline constexpr std::uint8_t app1 = 0xE1;
 inline constexpr std::uint8_t app8 = 0xE8;
 inline constexpr std::uint8_t app14 = 0xEE;
 inline constexpr std::uint8_t com = 0xFE;
@@ -30,3 +31,13 @@ constexpr bool holds_metadata(int code) { return (code & 0xF0) == app0 || code =
 constexpr bool is_restart(int code) { return code >= rst0 && code <= rst7; }
 
 }  // namespace gpujpeg::syntax::marker
+
+/// Colour spaces of a SPIFF header (T.84 table F.4).
+namespace gpujpeg::syntax::spiff {
+inline constexpr int bt709_video = 1;
+inline constexpr int bt601_full = 3;
+inline constexpr int bt601_video = 4;
+inline constexpr int gray = 8;
+inline constexpr int rgb = 10;
+inline constexpr int ycck = 14;
+}  // namespace gpujpeg::syntax::spiff

@@ -16,10 +16,6 @@ using cuda::HuffmanSpec;
 
 enum class TableFor { luma, chroma };
 
-constexpr TableFor table_for(int component) {
-  return component == 0 ? TableFor::luma : TableFor::chroma;
-}
-
 /// Scaled as libjpeg does, and held to 8 bits.
 QuantTable standard_quant_table(TableFor use, int quality);
 QuantTable standard_quant_table(TableFor use, cuda::Rung rung);

@@ -1,27 +1,21 @@
-// Writes the headers of a baseline JFIF file, the same bytes as libjpeg's.
+// Writes the headers of a baseline JPEG, the same bytes as libjpeg's.
+// Components for which Frame::table_for() is the same must have the same tables.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "codec/syntax/frame.hpp"
+#include "codec/syntax/metadata.hpp"
 
 namespace gpujpeg::syntax {
 
-/// Which of the two sets of tables a component uses.
-constexpr int table_of(int component) { return component == 0 ? 0 : 1; }
+/// Appends everything from SOI to the frame header.
+void write_frame_headers(const Metadata& metadata, const Frame& frame,
+                         std::vector<std::uint8_t>& out);
 
-/// Appends everything from SOI to the frame header. Cb and Cr must share a quantisation table.
-void write_frame_headers(const Frame& frame, std::vector<std::uint8_t>& out);
-
-/// Appends the Huffman tables of the scan's members, of which Cb and Cr must share theirs.
-void write_huffman_tables(const Scan& scan, std::vector<std::uint8_t>& out);
-
-/// Appends what comes just before the scan's data.
-void write_scan_header(const Frame& frame, const Scan& scan, std::vector<std::uint8_t>& out);
-
-/// Appends whichever of the three that scan needs. Standard tables are written only once.
-void write_headers_before(const Frame& frame, const Scan& scan, bool has_own_tables,
-                          std::vector<std::uint8_t>& out);
+/// Appends what comes before a scan's data. Unless it has its own, Huffman tables that an earlier
+/// scan used are not written again.
+void write_scan_headers(const Frame& frame, const Scan& scan, bool has_own_tables,
+                        std::vector<std::uint8_t>& out);
 
 }  // namespace gpujpeg::syntax

@@ -54,7 +54,7 @@ struct Kernel {
         task, tile, [](uint32_t index) { return index; }, shared.samples);
     sync_tile();
 
-    const float* quantizers = shared.quantizers.of[block.table()];
+    const float* quantizers = shared.quantizers.of[block.table];
     recompute_previous_dcs(task, tile, block, shared.samples, quantizers, shared.dcs);
     const BlockSamples samples = shared.samples.block(tile.slot(block.mcu, block.in_mcu));
     sync_tile();  // The samples are in registers, so coefficients may overwrite them.
@@ -69,7 +69,7 @@ struct Kernel {
       if (!block.is_coded) return;
       for_each_symbol(
           dc_difference(task, tile, block, mcu % task.interval_mcus == 0, shared.dcs), nonzero,
-          [&](int index) { return coefficients[index]; }, shared.codes[block.table()], put);
+          [&](int index) { return coefficients[index]; }, shared.codes[block.table], put);
     };
     if (task.counts != nullptr) {
       visit_symbols([](uint32_t& count, uint32_t /*value_bits*/) { atomic_add(&count, 1); });

@@ -18,6 +18,7 @@ struct McuSource {
   int components;           ///< 1 or 3.
   Subsampling luma_blocks;  ///< In an MCU: 1x1, 2x1, 1x2, 2x2 or 4x1. Cb and Cr have one each.
   int only_component;       ///< 1 or 2 for a scan of just that chroma; else 0.
+  int chroma_table;         ///< 1, or 0 if all components share luma's tables.
   uint32_t mcus_across;
   uint32_t mcu_count;
   uint32_t interval_mcus;  ///< mcu_count where there are no restart markers.

@@ -83,7 +83,7 @@ struct Estimate {
     CountedBlock<Coefficients::Block> counted{shared.coefficients.own(), {}, 0};
     const bool is_counted = block.is_coded && anchors.count > 0;
     if (is_counted) {
-      counted.transform(samples, shared.quantizers[0].of[block.table()]);
+      counted.transform(samples, shared.quantizers[0].of[block.table]);
       shared.dcs.values[tile.slot(block.mcu, block.in_mcu)] = counted.coefficients[0];
     }
     sync_tile();  // For the neighbours' DCs.
@@ -95,10 +95,9 @@ struct Estimate {
     }
     if (is_counted && block.is_filler(task, mcu)) counted.flatten();
     for (int own = 0; own < anchors.count; ++own) {
-      const uint32_t bits = is_counted
-                                ? counted.count_bits(shared.quantizers[own].of[block.table()],
-                                                     shared.costs[block.table()])
-                                : 0;
+      const uint32_t bits = is_counted ? counted.count_bits(shared.quantizers[own].of[block.table],
+                                                            shared.costs[block.table])
+                                       : 0;
       const uint32_t warp_bits = warp_inclusive_scan(bits);
       if (lane_index() == warp_size - 1) atomic_add(shared.bits + own, warp_bits);
     }

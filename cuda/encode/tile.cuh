@@ -59,15 +59,15 @@ struct Block {
   int in_mcu;  ///< Luma blocks come first.
   bool is_luma;
   bool is_coded;
+  int table;
 
   GPUJPEG_DEVICE Block(const McuSource& task, const Tile& tile)
       : mcu(thread_index() & low_mask(tile.mcus_log2)),
         in_mcu(thread_index() >> tile.mcus_log2),
         is_luma(in_mcu < task.luma_block_count()),
         is_coded(mcu < tile.mcu_count &&
-                 (task.only_component == 0 || in_mcu == task.last_coded_block())) {}
-
-  GPUJPEG_DEVICE int table() const { return is_luma ? 0 : 1; }
+                 (task.only_component == 0 || in_mcu == task.last_coded_block())),
+        table(is_luma ? 0 : task.chroma_table) {}
 
   /// Whether this block of `frame_mcu` lies wholly outside the picture and only fills the MCU.
   GPUJPEG_DEVICE bool is_filler(const McuSource& task, uint32_t frame_mcu) const {

@@ -53,17 +53,24 @@ void check(cudaError_t status, const char* action) {
   throw DeviceError(message);
 }
 
-Context retain_primary_context(int device_id) {
+int device_count() {
   int version = 0;
   if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) {
     throw DeviceError("no NVIDIA driver is installed");
   }
   int count = 0;
   check(cudaGetDeviceCount(&count), "looking for a GPU");
-  if (device_id < 0 || device_id >= count) {
-    throw DeviceError("there is no CUDA device " + std::to_string(device_id) +
-                      ": this machine has " + std::to_string(count));
-  }
+  return count;
+}
+
+DeviceFacts device_facts(int device_id) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device_id), "identifying the GPU");
+  return {properties.name, properties.major, properties.minor, properties.multiProcessorCount,
+          properties.totalGlobalMem};
+}
+
+Context retain_primary_context(int device_id) {
   Context context = nullptr;
   check_driver(driver().retain(&context, device_id), "creating a CUDA context");
   return context;
@@ -80,12 +87,10 @@ void pop_context() noexcept {
   driver().pop(&popped);
 }
 
-std::string device_name() {
+int current_device() {
   int device_id = 0;
   check(cudaGetDevice(&device_id), "identifying the GPU");
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device_id), "identifying the GPU");
-  return properties.name;
+  return device_id;
 }
 
 std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {

@@ -24,6 +24,17 @@ struct OutOfMemory : DeviceError {
   using DeviceError::DeviceError;
 };
 
+struct DeviceFacts {
+  std::string name;
+  int compute_major;
+  int compute_minor;
+  int multiprocessors;
+  std::size_t memory_bytes;
+};
+
+int device_count();
+DeviceFacts device_facts(int device_id);
+
 Context retain_primary_context(int device_id);
 void release_primary_context(int device_id) noexcept;
 void push_context(Context context);
@@ -31,7 +42,7 @@ void pop_context() noexcept;
 
 // The rest works in the current context.
 
-std::string device_name();
+int current_device();
 
 /// Kernels can read and write pinned memory through the host's own pointer.
 enum class MemoryKind { device, pinned };

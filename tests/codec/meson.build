@@ -14,12 +14,14 @@ emulator_fixture_dep = declare_dependency(
 )
 
 codec_tests = static_library('codec-tests',
+  'batch_test.cpp',
   'color_test.cpp',
   'conceal_test.cpp',
   'corpus_test.cpp',
   'damage_test.cpp',
   'decoder_test.cpp',
   'encoder_test.cpp',
+  'metadata_test.cpp',
   'rate_test.cpp',
   'splitter_test.cpp',
   'syntax_test.cpp',

@@ -14,6 +14,7 @@ struct Counters {
   long launches;
   long allocations;
   long device_bytes;             ///< Allocated, whether or not released since.
+  long pinned_bytes;             ///< Likewise.
   long longest_thread_barriers;  ///< The most barriers that one thread has passed.
 };
 

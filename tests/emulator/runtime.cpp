@@ -35,24 +35,25 @@ void require_context() {
 
 }  // namespace
 
-Context retain_primary_context(int device_id) {
+int device_count() { return 1; }
+DeviceFacts device_facts(int /*device_id*/) { return {"Emulator", 9, 0, 1, std::size_t{1} << 30}; }
+
+Context retain_primary_context(int /*device_id*/) {
   static CUctx_st primary;
-  if (device_id != 0) {
-    throw DeviceError("there is no CUDA device " + std::to_string(device_id) +
-                      ": this machine has 1");
-  }
   return &primary;
 }
 
 void release_primary_context(int /*device_id*/) noexcept {}
 void push_context(Context /*context*/) { ++contexts_pushed; }
 void pop_context() noexcept { --contexts_pushed; }
-std::string device_name() { return "Emulator"; }
+int current_device() { return 0; }
 
 std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {
   require_context();
-  if (kind == MemoryKind::device) emulator::counters().device_bytes += static_cast<long>(bytes);
-  ++emulator::counters().allocations;
+  emulator::Counters& counted = emulator::counters();
+  (kind == MemoryKind::device ? counted.device_bytes : counted.pinned_bytes) +=
+      static_cast<long>(bytes);
+  ++counted.allocations;
   auto* memory = static_cast<std::uint8_t*>(operator new(bytes, allocation_alignment));
   std::memset(memory, 0xA5, bytes);  // A GPU does not clear new memory either.
   const std::lock_guard lock(allocations_mutex);

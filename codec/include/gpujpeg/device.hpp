@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "gpujpeg/image.hpp"
 #include "gpujpeg/result.hpp"
@@ -41,6 +42,24 @@ class Buffer {
   std::shared_ptr<std::uint8_t> data_;
   std::size_t size_ = 0;
 };
+
+/// Beyond the CUDA context itself. The cpu backend needs neither kind.
+struct MemoryUse {
+  std::size_t device_bytes = 0;
+  std::size_t pinned_bytes = 0;
+};
+
+struct GpuInfo {
+  int cuda_device_id;
+  std::string name;
+  int compute_major;
+  int compute_minor;
+  int multiprocessors;
+  std::size_t memory_bytes;
+};
+
+/// Creates no context. Where there is no GPU, the error says why.
+Result<std::vector<GpuInfo>> list_gpus();
 
 namespace detail {
 class DeviceBackend;

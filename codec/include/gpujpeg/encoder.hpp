@@ -1,17 +1,28 @@
-// Pictures to baseline JFIF, byte for byte as libjpeg-turbo writes it with its accurate DCT.
+// Pictures to baseline JPEG, byte for byte as libjpeg-turbo writes it with its accurate DCT.
 #pragma once
 
 #include <cstddef>
 #include <memory>
+#include <optional>
+#include <string_view>
 
 #include "gpujpeg/device.hpp"
 #include "gpujpeg/image.hpp"
+#include "gpujpeg/metadata.hpp"
 #include "gpujpeg/result.hpp"
 
 namespace gpujpeg {
 
 /// Asks for an interval that adds at most about 2 % to a photograph and fits RFC 2435's count.
 inline constexpr int automatic_restart_interval = -1;
+
+/// What the samples in a JPEG mean. Every viewer gets the first right, and most the second.
+enum class StoredColors {
+  jfif,         ///< Full-range BT.601.
+  rgb,          ///< Only from an RGB image. Any subsampling applies to green and blue.
+  bt601_video,  ///< Limited range.
+  bt709_video,
+};
 
 struct EncodeSettings {
   int quality = 85;  ///< 0 to 100, on libjpeg's scale.
@@ -28,13 +39,20 @@ struct EncodeSettings {
   /// For video under `max_bytes`: Encoder::quality() of the frame before. It is kept while it
   /// nearly fills the budget, so that a still picture does not flicker.
   double previous_quality = 0;
+
+  // For files. RTP carries none of these.
+  StoredColors colors = StoredColors::jfif;
+  /// Stores the image's alpha as a fourth component, in a scan of its own. Not under `max_bytes`.
+  bool alpha = false;
+  std::optional<Header> header{};  ///< By default, the first that can describe the samples.
+  Orientation orientation = Orientation::upright;  ///< Any other adds an Exif segment.
+  std::string_view comment{};  ///< Up to 65533 bytes, which must last until collect() returns.
 };
 
 /// Encodes one frame at a time, for one thread at a time. Encoders share nothing, so several
 /// of them keep several frames in flight. After an error the next frame starts afresh.
 ///
-/// Samples are converted from the image's colour space to JFIF's. To store them as they are,
-/// leave Image::color at its default.
+/// Samples are converted from the image's colour space to EncodeSettings::colors.
 class Encoder {
  public:
   static Result<Encoder> create(const Device& device);
@@ -46,6 +64,10 @@ class Encoder {
   /// Sets up what frames like `image` need, so that the first is as quick as the rest.
   /// Optional. The planes are not looked at.
   Status prepare(const Image& image, const EncodeSettings& settings);
+
+  /// The most that such frames make it hold, with two JPEGs alive of up to a quarter of a byte
+  /// a sample. Nothing is allocated, and the planes are not looked at.
+  Result<MemoryUse> memory_needed(const Image& image, const EncodeSettings& settings) const;
 
   /// Starts a frame, after the work already on `stream` if one is given.
   /// The pixels and the stream must stay as they are until collect() returns.

@@ -10,7 +10,7 @@
 namespace gpujpeg {
 
 /// Names, plane order and byte order are GStreamer's. All but p010 have eight bits a sample.
-/// The encoder ignores alpha. The decoder writes 255 there, unless the JPEG has alpha too.
+/// Alpha is encoded only on request. The decoder writes 255 there, unless the JPEG has alpha too.
 enum class PixelFormat {
   i420,
   yv12,

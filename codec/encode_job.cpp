@@ -1,0 +1,143 @@
+#include "codec/encode_job.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "codec/color.hpp"
+#include "codec/failure.hpp"
+
+namespace gpujpeg::detail {
+namespace {
+
+constexpr int max_restart_interval = 65535;
+
+void check_settings(const EncodeSettings& settings) {
+  if (settings.quality < 0 || settings.quality > 100) {
+    fail(ErrorKind::invalid_argument, "quality is ", settings.quality, ", not from 0 to 100");
+  }
+  if (settings.restart_interval < automatic_restart_interval ||
+      settings.restart_interval > max_restart_interval) {
+    fail(ErrorKind::invalid_argument, "the restart interval is ", settings.restart_interval,
+         ", not from -1 to ", max_restart_interval);
+  }
+  if (!(settings.previous_quality >= 0 && settings.previous_quality <= 100)) {
+    fail(ErrorKind::invalid_argument, "the previous quality is ", settings.previous_quality,
+         ", not from 0 to 100");
+  }
+}
+
+syntax::Size luma_blocks_per_mcu(Sampling sampling) {
+  switch (sampling) {
+    case Sampling::yuv420:
+      return {2, 2};
+    case Sampling::yuv422:
+      return {2, 1};
+    case Sampling::yuv440:
+      return {1, 2};
+    case Sampling::yuv411:
+      return {4, 1};
+    case Sampling::yuv444:
+    case Sampling::gray:
+      return {1, 1};
+  }
+  fail(ErrorKind::invalid_argument, "there is no sampling ", static_cast<int>(sampling));
+}
+
+// A restart costs about 4.5 bytes: the marker, padding, and DC values coded from zero. That is
+// under 2 % of an interval that holds this many luma blocks of even a smooth photograph.
+int luma_blocks_per_interval(int quality) {
+  if (quality >= 95) return 32;
+  if (quality >= 80) return 64;
+  return quality >= 30 ? 128 : 256;
+}
+
+int choose_restart_interval(const syntax::Scan& first_scan, const EncodeSettings& settings) {
+  constexpr std::size_t rtp_interval_limit = 16383;  // RFC 2435 counts them in 14 bits.
+  constexpr std::size_t cheap_interval_bytes = 225;
+  const std::size_t mcus = first_scan.mcus.area();
+  const std::size_t cheap =
+      luma_blocks_per_interval(settings.quality) / first_scan.members[0].mcu_blocks.area();
+  const std::size_t budget = std::max(settings.max_bytes, mcus * first_scan.flat_mcu_bits() / 8);
+  const std::size_t affordable = settings.max_bytes == 0 ? 0 : cheap_interval_bytes * mcus / budget;
+  const std::size_t countable = cuda::divide_rounding_up(mcus, rtp_interval_limit);
+  return static_cast<int>(std::bit_ceil(std::max({cheap, affordable, countable})));
+}
+
+ColorModel stored_model(const Image& image, const EncodeSettings& settings) {
+  switch (settings.colors) {
+    case StoredColors::jfif:
+      return jfif_color;
+    case StoredColors::bt601_video:
+      return {.space = {Matrix::bt601, Range::limited}};
+    case StoredColors::bt709_video:
+      return {.space = {Matrix::bt709, Range::limited}};
+    case StoredColors::rgb:
+      if (format_info(image.format).is_rgb && settings.sampling != Sampling::gray)
+        return full_range_rgb;
+      fail(ErrorKind::invalid_argument,
+           "an RGB JPEG needs an RGB picture, and a sampling other than grey");
+  }
+  fail(ErrorKind::invalid_argument, "there are no stored colours ",
+       static_cast<int>(settings.colors));
+}
+
+int component_count(const Image& image, const EncodeSettings& settings) {
+  if (!settings.alpha) return settings.sampling == Sampling::gray ? 1 : 3;
+  if (const FormatInfo& format = format_info(image.format); !format.has_alpha) {
+    fail(ErrorKind::invalid_argument, "the picture is ", format.name,
+         ", which has no alpha to store");
+  }
+  if (settings.sampling == Sampling::gray)
+    fail(ErrorKind::invalid_argument, "a grey JPEG cannot have alpha");
+  if (settings.max_bytes != 0)
+    fail(ErrorKind::invalid_argument, "a JPEG with alpha cannot have a budget of bytes");
+  return 4;
+}
+
+}  // namespace
+
+EncodeJob plan_encoding(const Image& image, const EncodeSettings& settings) {
+  check_settings(settings);
+  const ColorModel stored = stored_model(image, settings);
+  EncodeJob job{image,
+                color_transform(color_model_of(image), stored),
+                syntax::Metadata::checked(stored, settings.alpha, settings.header,
+                                          settings.orientation, settings.comment),
+                {.size = {image.width, image.height}, .shares_one_table = stored.is_rgb},
+                {},
+                settings.optimize_huffman};
+  for (int index = 0, count = component_count(image, settings); index < count; ++index) {
+    const bool is_whole = index == 0 || index == alpha_component;
+    const syntax::TableFor use = job.frame.table_for(index);
+    job.frame.components.add(
+        {stored.is_rgb ? "RGBA"[index] : index + 1,
+         is_whole ? luma_blocks_per_mcu(settings.sampling) : syntax::Size{1, 1},
+         syntax::standard_quant_table(use, settings.quality)});
+    syntax::Scan& scan = is_whole || !settings.interleaved ? job.scans.add() : job.scans[0];
+    scan.members.add({index, syntax::standard_dc_table(use), syntax::standard_ac_table(use)});
+  }
+  for (syntax::Scan& scan : job.scans) {
+    scan.lay_out(job.frame);
+    scan.restart_interval = settings.restart_interval == automatic_restart_interval
+                                ? choose_restart_interval(job.scans[0], settings)
+                                : settings.restart_interval;
+  }
+  return job;
+}
+
+syntax::Frame EncodeJob::frame_at(cuda::Rung rung) const {
+  syntax::Frame at_rung = frame;
+  for (int index = 0; syntax::Component & component : at_rung.components) {
+    component.quant = syntax::standard_quant_table(frame.table_for(index++), rung);
+  }
+  return at_rung;
+}
+
+syntax::Scan EncodeJob::interleaved_scan() const {
+  syntax::Scan all = scans[0];
+  for (int index = 1; index < scans.size(); ++index) all.members.add(scans[index].members[0]);
+  all.lay_out(frame);
+  return all;
+}
+
+}  // namespace gpujpeg::detail

@@ -1,0 +1,28 @@
+// Writes the start of a JPEG: SOI, and the segments that say what its samples mean.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "codec/color.hpp"
+#include "codec/syntax/frame.hpp"
+#include "gpujpeg/metadata.hpp"
+
+namespace gpujpeg::syntax {
+
+struct Metadata {
+  ColorModel model{};
+  Header header = Header::jfif;
+  Orientation orientation = Orientation::upright;
+  std::string_view comment{};
+
+  /// Chooses a header if there is none. Fails with invalid_argument.
+  static Metadata checked(const ColorModel& model, bool has_alpha, std::optional<Header> header,
+                          Orientation orientation, std::string_view comment);
+};
+
+/// Its length does not depend on the frame's tables.
+void write_metadata(const Metadata& metadata, const Frame& frame, std::vector<std::uint8_t>& out);
+
+}  // namespace gpujpeg::syntax
