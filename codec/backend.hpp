@@ -74,6 +74,10 @@ class DecoderBackend {
   virtual void prepare(const Image& image) = 0;
   virtual void submit(const DecodeJob& job, CudaStream stream) = 0;
   virtual void collect(const DecodeJob& job) = 0;
+
+  /// Between frames. It waits.
+  virtual void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,
+                            CudaStream stream) = 0;
 };
 
 class DeviceBackend {

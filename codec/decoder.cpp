@@ -1,5 +1,8 @@
 #include "gpujpeg/decoder.hpp"
 
+#include <algorithm>
+#include <vector>
+
 #include "codec/backend.hpp"
 #include "codec/color.hpp"
 #include "codec/formats.hpp"
@@ -77,6 +80,36 @@ void check_previous(const Image& previous, const Image& image) {
   }
 }
 
+// Neighbouring intervals make one run of MCUs. A run is the end of a row, whole rows, and the
+// start of a row.
+std::vector<Region> regions_of(const syntax::ParsedJpeg& parsed, std::span<const int> intervals) {
+  const syntax::Frame& frame = parsed.frame;
+  const syntax::Scan& scan = parsed.scans[0];
+  if (parsed.coding != Coding::sequential || scan.members.size() != frame.components.size()) {
+    fail(ErrorKind::unsupported, "only a JPEG of one sequential scan can be patched");
+  }
+  const auto [width, height] = frame.mcu_pixels();
+  const std::int64_t row = scan.mcus.width;
+  const auto start_of = [&](std::int64_t interval) {
+    return std::clamp<std::int64_t>(interval * std::int64_t(scan.interval_mcus()), 0,
+                                    scan.mcus.area());
+  };
+  std::vector<Region> regions;
+  for (auto next = intervals.begin(); next != intervals.end();) {
+    std::int64_t after = *next;
+    std::int64_t mcu = start_of(after);
+    for (; next != intervals.end() && *next == after; ++next) ++after;
+    for (const std::int64_t end = start_of(after); mcu < end;) {
+      const std::int64_t across = std::min(end - mcu, row - mcu % row);
+      const std::int64_t down = across == row ? (end - mcu) / row : 1;
+      regions.push_back({int(mcu % row) * width, int(mcu / row) * height, int(across) * width,
+                         int(down) * height});
+      mcu += across * down;
+    }
+  }
+  return regions;
+}
+
 }  // namespace
 
 Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg) {
@@ -135,6 +168,15 @@ Status Decoder::conceal(std::span<const std::uint8_t> jpeg, const Image& image,
     job.previous = previous;
     state_->submit(job, stream);
     state_->collect();
+  });
+}
+
+Status Decoder::patch(std::span<const std::uint8_t> jpeg, std::span<const int> intervals,
+                      const Image& image, const Image& previous, CudaStream stream) {
+  return guarded([&] {
+    const detail::DecodeJob job = plan_job(jpeg, image);
+    check_previous(previous, image);
+    state_->idle_worker().copy_regions(image, previous, regions_of(job.parsed, intervals), stream);
   });
 }
 

@@ -13,10 +13,12 @@
 #include "coded_picture.hpp"
 #include "damage.hpp"
 #include "decoder_caps.hpp"
+#include "decoder_output.hpp"
 #include "decoder_slot.hpp"
 #include "element_type.hpp"
 #include "elements.hpp"
 #include "framing.hpp"
+#include "loss_meta.hpp"
 #include "messages.hpp"
 #include "pools.hpp"
 #include "raw_video.hpp"
@@ -85,18 +87,16 @@ class DecoderElement final : public CodecElement {
 
   /// From start() to stop(), under the stream lock.
   struct State {
-    explicit State(GstVideoDecoder* base) : framing(base), damage(base) {}
+    explicit State(GstVideoDecoder* base)
+        : framing(base), damage(base), output(base, Type::parent()) {}
 
     std::deque<DecoderSlot> slots;
     Framing framing;
     DamageReporter damage;
-    Owned<GstVideoCodecState> input{};      ///< Null if upstream sends no caps.
-    std::optional<PictureShape> picture{};  ///< That of the latest frame.
-    std::optional<FrameLayout> output{};    ///< What was negotiated for it.
-    Owned<GstBuffer> previous{};            ///< The last output, to conceal damage with.
-    bool can_keep_previous = false;         ///< The pool would not run dry.
-    bool steady = false;                    ///< The last two frames had one shape.
-    bool gave_picture = false;              ///< At all.
+    DecoderOutput output;
+    Owned<GstVideoCodecState> input{};  ///< Null if upstream sends no caps.
+    bool steady = false;                ///< The last two frames had one shape.
+    bool gave_picture = false;          ///< At all.
     bool gave_picture_since_flush = false;
   };
 
@@ -123,7 +123,7 @@ class DecoderElement final : public CodecElement {
     if (answer_sink_query(query)) return TRUE;
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) {
       const StreamLock lock(base_->stream_lock);
-      state_->previous.reset();
+      state_->output.forget_previous();
     }
     return Type::parent()->sink_query(base_, query);
   }
@@ -152,13 +152,7 @@ class DecoderElement final : public CodecElement {
   }
 
   gboolean decide_allocation(GstQuery* query) {
-    state_->can_keep_previous = has_spare_buffer(query);
-    reserve_buffers(query, frames_held() + keeps_previous());
-    if (wants_cuda_memory(query)) return decide_cuda_pool(query, placement());
-    prefer_pinned_memory(query, placement());
-    if (!Type::parent()->decide_allocation(base_, query)) return FALSE;
-    enable_video_meta(query);
-    return TRUE;
+    return state_->output.decide_allocation(query, placement(), frames_held(), conceals());
   }
 
   gboolean set_format(GstVideoCodecState* input) {
@@ -166,7 +160,7 @@ class DecoderElement final : public CodecElement {
     queue().drain();  // That may have ended a frame.
     state_->steady = false;
     state_->input.reset(gst_video_codec_state_ref(input));
-    state_->output.reset();
+    state_->output.forget_layout();
     prepare_for_caps(input->info);
     return TRUE;
   }
@@ -185,46 +179,12 @@ class DecoderElement final : public CodecElement {
     for (DecoderSlot& slot : state_->slots) slot.decoder.prepare(frames);
   }
 
-  /// A gap can come before any picture. The base class then makes up a size, for downstream to
-  /// preroll with.
-  std::optional<PictureShape> picture_to_negotiate() const {
-    if (state_->picture) return state_->picture;
-    const Owned<GstVideoCodecState> made_up(gst_video_decoder_get_output_state(base_));
-    if (!made_up) return std::nullopt;
-    return PictureShape{.width = made_up->info.width, .height = made_up->info.height};
-  }
-
   // Also called by the base class when downstream changes its mind.
   gboolean negotiate() {
     if (!state_) return FALSE;
-    queue().drain();
-    state_->output.reset();
-    state_->previous.reset();  // A pool cannot be set up again while a buffer is out.
-    // Frames in flight keep the caps that they were decoded for. The next one negotiates again.
-    if (queue().is_delivering()) return Type::parent()->negotiate(base_);
-    const std::optional<PictureShape> picture = picture_to_negotiate();
-    if (!picture) return FALSE;
-
-    // This takes rate and aspect from the input. Format and colours are settled below.
-    const Owned<GstVideoCodecState> output(gst_video_decoder_set_output_state(
-        base_, GST_VIDEO_FORMAT_I420, picture->width, picture->height, state_->input.get()));
-    if (!output) return FALSE;
-    const Owned<GstCaps> decodable = decodable_caps(usable_raw_caps().get(), output->info);
-    const Owned<GstCaps> downstream(gst_pad_peer_query_caps(base_->srcpad, nullptr));
-    output->caps =
-        choose_output_caps(*picture, output->info, decodable.get(), downstream.get()).release();
-    if (!output->caps) {
-      post_refused_caps(element(), decodable.get());
-      return FALSE;
-    }
-
-    // Read back from the caps, the samples are made to mean what downstream will take them for.
-    if (!gst_video_info_from_caps(&output->info, output->caps)) return FALSE;
-    std::optional<Image> frames = describe_frames(output->info);
-    if (!frames || !Type::parent()->negotiate(base_)) return FALSE;
-    if (names_cuda_memory(output->caps)) frames->memory = Memory::device;
-    prepare(*frames);
-    state_->output = {output->info, *frames};
+    DecoderOutput& output = state_->output;
+    if (!output.negotiate(queue(), state_->input.get(), usable_raw_caps().get())) return FALSE;
+    if (const std::optional<FrameLayout>& layout = output.layout()) prepare(layout->image);
     return TRUE;
   }
 
@@ -259,14 +219,12 @@ class DecoderElement final : public CodecElement {
   gboolean flush() {
     queue().drain();
     state_->framing.flush();
-    state_->previous.reset();
+    state_->output.forget_previous();
     state_->gave_picture_since_flush = false;
     return TRUE;
   }
 
-  bool keeps_previous() const {
-    return state_->can_keep_previous && on_corrupt_ == OnCorrupt::conceal;
-  }
+  bool conceals() const { return on_corrupt_ == OnCorrupt::conceal; }
 
   /// Whether even the frame's end is overdue, so that the base class would drop it after the work.
   bool is_late(GstVideoCodecFrame* frame) const {
@@ -281,7 +239,7 @@ class DecoderElement final : public CodecElement {
   }
 
   Result<CodedPicture> read_headers(const MappedBytes& jpeg, PictureDecoder& decoder) {
-    const std::optional<PictureShape>& last = state_->picture;
+    const std::optional<PictureShape>& last = state_->output.picture();
     Result<CodedPicture> picture = read_picture(
         jpeg.bytes(), state_->input ? &state_->input->info : nullptr, last && last->is_woven());
     if (!picture) return picture;
@@ -293,24 +251,6 @@ class DecoderElement final : public CodecElement {
     return picture;
   }
 
-  GstFlowReturn allocate_output(GstVideoCodecFrame* frame, const PictureShape& shape) {
-    if (!state_->output || state_->picture != shape) {
-      queue().drain();
-      state_->picture = shape;
-      if (!gst_video_decoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
-    }
-    // A pool that has run dry may be waiting for the very frames that are in flight.
-    GstBufferPoolAcquireParams params{};
-    if (!queue().is_empty()) params.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT;
-    const GstFlowReturn flow =
-        gst_video_decoder_allocate_output_frame_with_params(base_, frame, &params);
-    if (flow == GST_FLOW_EOS && params.flags == GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT) {
-      queue().drain();
-      return allocate_output(frame, shape);
-    }
-    return state_->output ? flow : negotiation_failure(base_->srcpad);
-  }
-
   /// Gives the slot all that it needs to decode its frame. An error, or else how the allocation of
   /// the output went.
   Result<GstFlowReturn> brief(DecoderSlot& slot) {
@@ -318,8 +258,10 @@ class DecoderElement final : public CodecElement {
         read_headers(slot.jpeg.emplace(slot.frame->input_buffer), slot.decoder);
     if (!picture) return picture.error();
     slot.picture = *picture;
-    const GstFlowReturn flow = allocate_output(slot.frame.get(), picture->shape);
-    if (flow == GST_FLOW_OK) slot.layout = *state_->output;
+    slot.lost_intervals = lost_intervals_of(slot.frame->input_buffer);
+    if (!slot.lost_intervals.empty() && !conceals()) return slot.loss();
+    const GstFlowReturn flow = state_->output.allocate(queue(), slot.frame.get(), picture->shape);
+    if (const auto& layout = state_->output.layout()) slot.layout = *layout;
     return flow;
   }
 
@@ -345,8 +287,10 @@ class DecoderElement final : public CodecElement {
   // Damage is concealed here, because only now is the previous picture known.
   GstFlowReturn deliver(std::size_t index) override {
     DecoderSlot& slot = state_->slots[index];
-    if (!slot.status && is_damage(slot.status.error()) && on_corrupt_ == OnCorrupt::conceal) {
-      slot.conceal(placement().cuda.get(), state_->previous.get());
+    if (slot.is_damaged() && conceals()) {
+      slot.conceal(placement().cuda.get(), state_->output.previous());
+    } else if (slot.status && slot.is_damaged()) {
+      slot.status = slot.loss();  // The property changed while the frame was in flight.
     }
     if (!slot.status) {
       abandon(index);
@@ -356,7 +300,8 @@ class DecoderElement final : public CodecElement {
     update_stats([&](Stats& stats) { slot.count(stats, placement().device.backend()); });
     slot.flag_output();
     state_->damage.report_output(slot.concealed);
-    return push(slot.take_frame());
+    state_->gave_picture = state_->gave_picture_since_flush = true;
+    return state_->output.push(slot.take_frame(), conceals());
   }
 
   // Not dropped, which would post a QoS message for each damaged frame.
@@ -368,18 +313,6 @@ class DecoderElement final : public CodecElement {
   GstFlowReturn report_lost(const Error& error) {
     update_stats([](Stats& stats) { ++stats.dropped; });
     return state_->damage.report_lost(error, on_corrupt_);
-  }
-
-  GstFlowReturn push(Owned<GstVideoCodecFrame> frame) {
-    state_->gave_picture = state_->gave_picture_since_flush = true;
-    state_->previous.reset();
-    // Held through its frame for now: of a shared buffer, the base class would push a copy that
-    // belongs to no pool.
-    const Owned<GstVideoCodecFrame> kept(keeps_previous() ? gst_video_codec_frame_ref(frame.get())
-                                                          : nullptr);
-    const GstFlowReturn flow = gst_video_decoder_finish_frame(base_, frame.release());
-    if (kept && state_->output) state_->previous.reset(gst_buffer_ref(kept->output_buffer));
-    return flow;
   }
 
   GstVideoDecoder* base_;

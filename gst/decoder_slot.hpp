@@ -2,9 +2,12 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "mapped_frame.hpp"
+#include "messages.hpp"
 #include "picture_decoder.hpp"
 #include "stats.hpp"
 
@@ -16,16 +19,26 @@ struct DecoderSlot {
   void decode(const SharedCudaContext* cuda, StreamChoice choice) {
     const auto start_time = Stats::Clock::now();
     concealed.reset();
+    salvaged = false;
     const MappedFrame raw(frame->output_buffer, layout, GST_MAP_WRITE, cuda, choice);
     const Result<Image> image = raw.image();
     status = image ? decoder.decode(picture, *image, raw.stream()) : image.error();
     time = Stats::Clock::now() - start_time;
   }
 
-  /// After decode() found damage. `previous` has the same layout, or is null.
+  /// After decode(): whether that found damage, or decoded filler.
+  bool is_damaged() const { return status ? !lost_intervals.empty() : is_damage(status.error()); }
+
+  Error loss() const {
+    return {ErrorKind::truncated, std::to_string(lost_intervals.size()) +
+                                      " of the JPEG's restart intervals were lost on the way"};
+  }
+
+  /// If it is damaged. `previous` has the same layout, or is null.
   void conceal(const SharedCudaContext* cuda, GstBuffer* previous) {
     const auto start_time = Stats::Clock::now();
-    concealed = status.error();
+    salvaged = !status;
+    concealed = salvaged ? status.error() : loss();
     const MappedFrame raw(frame->output_buffer, layout, GST_MAP_WRITE, cuda);
     std::optional<MappedFrame> before;
     std::optional<Image> filling;
@@ -34,15 +47,21 @@ struct DecoderSlot {
       if (found) filling = *found;
     }
     const Result<Image> image = raw.image();
-    status = image ? decoder.conceal(picture, *image, filling ? &*filling : nullptr, raw.stream())
-                   : image.error();
+    if (!image) {
+      status = image.error();
+    } else if (salvaged) {
+      status = decoder.conceal(picture, *image, filling ? &*filling : nullptr, raw.stream());
+    }
+    if (status && filling && !lost_intervals.empty()) {
+      status = decoder.patch(picture, lost_intervals, *image, *filling, raw.stream());
+    }
     time += Stats::Clock::now() - start_time;
   }
 
   void count(Stats& stats, Backend backend) const {
     stats.count_frame(gst_buffer_get_size(frame->input_buffer), time);
     stats.concealed += concealed.has_value();
-    const bool cpu_read_scan = picture.headers.coding != Coding::sequential || concealed;
+    const bool cpu_read_scan = picture.headers.coding != Coding::sequential || salvaged;
     stats.path = backend == Backend::cpu ? "cpu" : cpu_read_scan ? "hybrid" : "gpu";
   }
 
@@ -65,9 +84,11 @@ struct DecoderSlot {
   Owned<GstVideoCodecFrame> frame;
   std::optional<MappedBytes> jpeg;  ///< The frame's input, which `picture` points into.
   CodedPicture picture{};
+  std::vector<int> lost_intervals;  ///< Those that hold only filler.
   FrameLayout layout{};
   Status status = std::monostate{};
   std::optional<Error> concealed;
+  bool salvaged = false;  ///< Concealing took a second decode, on the CPU.
   Stats::Clock::duration time{};
 };
 

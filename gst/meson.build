@@ -14,6 +14,7 @@ elements_sources = files(
   'damage.cpp',
   'decoder_caps.cpp',
   'decoder_element.cpp',
+  'decoder_output.cpp',
   'encoder_caps.cpp',
   'encoder_element.cpp',
   'encoder_settings.cpp',

@@ -1,6 +1,7 @@
 // A coded picture to pixels, with its fields woven and its damage concealed.
 #pragma once
 
+#include <span>
 #include <utility>
 
 #include "coded_picture.hpp"
@@ -23,6 +24,14 @@ class PictureDecoder {
   /// A field that is missing altogether repeats the other.
   Status conceal(const CodedPicture& picture, const Image& image, const Image* previous,
                  CudaStream stream);
+
+  /// Covers these restart intervals of a decoded picture with the same parts of `previous`.
+  /// Fields are left as they are, since RTP brings no pairs of them.
+  Status patch(const CodedPicture& picture, std::span<const int> intervals, const Image& image,
+               const Image& previous, CudaStream stream) {
+    if (picture.shape.is_woven()) return std::monostate{};
+    return decoder_.patch(picture.first, intervals, image, previous, stream);
+  }
 
   /// Whether the picture decodes, for when there is no image for it yet.
   Status check(const CodedPicture& picture);

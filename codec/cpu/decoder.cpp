@@ -98,6 +98,13 @@ class CpuDecoder final : public detail::DecoderBackend {
     check_leftovers(decompressor, job);
   }
 
+  void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,
+                    CudaStream /*stream*/) override {
+    check_reachable(to);
+    check_reachable(from);
+    cpu::copy_regions(to, from, regions);
+  }
+
  private:
   void conceal(const detail::DecodeJob& job) {
     planes_.resize(job.parsed.frame, job.parsed.frame.mcus().height);
@@ -105,16 +112,17 @@ class CpuDecoder final : public detail::DecoderBackend {
       transform(plane, planes_[index++]);
     }
     convert_planes(planes_, job);
-    if (job.previous == nullptr) return;
-    for (const Region& region : job.salvage->lost) {
-      copy_pixels(part_of(job.image, region), part_of(*job.previous, region));
-    }
+    if (job.previous != nullptr) cpu::copy_regions(job.image, *job.previous, job.salvage->lost);
   }
 
   Planes planes_;
 };
 
 }  // namespace
+
+void copy_regions(const Image& to, const Image& from, std::span<const Region> regions) {
+  for (const Region& region : regions) copy_pixels(part_of(to, region), part_of(from, region));
+}
 
 std::unique_ptr<detail::DecoderBackend> make_decoder() { return std::make_unique<CpuDecoder>(); }
 

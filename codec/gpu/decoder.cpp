@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "codec/cpu/cpu.hpp"
 #include "codec/cpu/read_coefficients.hpp"
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
@@ -121,7 +122,24 @@ class CudaDecoder final : public detail::DecoderBackend {
     read_on_cpu_ = {};
   }
 
+  void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,
+                    CudaStream stream) override {
+    // With no stream to keep order with, the driver would only add its overhead to each copy.
+    if (to.memory == Memory::host && from.memory == Memory::host && stream == nullptr) {
+      return cpu::copy_regions(to, from, regions);
+    }
+    queue_.use(stream);
+    queue_.run([&](cuda::Stream chosen) { start_copies(to, from, regions, chosen); });
+  }
+
  private:
+  static void start_copies(const Image& to, const Image& from, std::span<const Region> regions,
+                           cuda::Stream stream) {
+    for (const Region& region : regions) {
+      copy_pixels(part_of(to, region), part_of(from, region), stream);
+    }
+  }
+
   void start(const detail::DecodeJob& job) {
     queue_.start([&](cuda::Stream stream) {
       const Image target = staging_.on_device(job.image);
@@ -135,11 +153,7 @@ class CudaDecoder final : public detail::DecoderBackend {
         decode_scans(job.parsed, output.planes(), stream);
       }
       output.finish(stream);
-      if (job.previous != nullptr) {
-        for (const Region& region : job.salvage->lost) {
-          copy_pixels(part_of(target, region), part_of(*job.previous, region), stream);
-        }
-      }
+      if (job.previous != nullptr) start_copies(target, *job.previous, job.salvage->lost, stream);
       copy_pixels(job.image, target, stream);
     });
   }

@@ -36,8 +36,16 @@ struct Extent {
   }
 };
 
-struct OpenFrame {
-  Extent extent;
+// The newest that fits: with no timestamps, a frame that lacks its end covers all later packets.
+template <typename Frames>
+auto owner_among(Frames& frames, const Packet& packet, std::int64_t number, const Place& place) {
+  const auto found = std::find_if(frames.rbegin(), frames.rend(), [&](const Extent& frame) {
+    return frame.covers(packet, number, place);
+  });
+  return found == frames.rend() ? frames.end() : std::prev(found.base());
+}
+
+struct OpenFrame : Extent {
   Format format;
   Fragments fragments;
   std::optional<QuantTables> tables{};
@@ -53,11 +61,11 @@ struct OpenFrame {
     }
     if (tells_size) size = packet.size;
     if (payload.tables) tables = payload.tables;
-    if (number >= extent.last) tag = packet.tag;
-    extent.first = std::min(extent.first, number);
-    extent.last = std::max(extent.last, number);
-    extent.has_start |= payload.place.offset == 0;
-    extent.has_end = fragments.has_end();
+    if (number >= last) tag = packet.tag;
+    first = std::min(first, number);
+    last = std::max(last, number);
+    has_start |= payload.place.offset == 0;
+    has_end = fragments.has_end();
     return true;
   }
 };
@@ -96,7 +104,7 @@ class Reassembler::State {
   std::optional<Time> deadline() const {
     if (open_.empty()) return std::nullopt;
     const OpenFrame& oldest = open_.front();
-    const bool was_all_sent = oldest.extent.has_end || open_.size() > 1;
+    const bool was_all_sent = oldest.has_end || open_.size() > 1;
     return oldest.last_arrival + (was_all_sent ? patience.reordering : patience.silence);
   }
 
@@ -140,13 +148,11 @@ class Reassembler::State {
     }
 
     const std::int64_t number = sequence.number_of(packet);
-    auto frame = std::ranges::find_if(open_, [&](const OpenFrame& open) {
-      return open.extent.covers(packet, number, payload->place);
-    });
+    auto frame = owner_among(open_, packet, number, payload->place);
     if (frame == open_.end()) {
       if (count_if_late(packet, number, payload->place)) return;
       frame = open_.insert(
-          std::ranges::find_if(open_, [&](auto& open) { return open.extent.first > number; }),
+          std::ranges::find_if(open_, [&](auto& open) { return open.first > number; }),
           {{packet.timestamp, number, number}, payload->format, std::exchange(spare_, {})});
     }
     if (frame->add(packet, number, *payload)) {
@@ -166,10 +172,8 @@ class Reassembler::State {
     if (closed_.empty()) return false;
     if (number > closed_.back().last && !closed_.back().covers(packet, number, place)) return false;
     ++counts.packets_late;
-    const auto frame = std::find_if(closed_.rbegin(), closed_.rend(), [&](const Extent& closed) {
-      return closed.covers(packet, number, place);
-    });
-    if (frame == closed_.rend()) {
+    const auto frame = owner_among(closed_, packet, number, place);
+    if (frame == closed_.end()) {
       counts.frames_late += place.offset == 0;
     } else {
       counts.frames_late += !std::exchange(frame->had_late_packet, true);
@@ -181,9 +185,9 @@ class Reassembler::State {
   void close_oldest() {
     OpenFrame frame = std::move(open_.front());
     open_.pop_front();
-    count_unseen_frames(frame.extent);
+    count_unseen_frames(frame);
     if (closed_.size() == remembered_frames) closed_.pop_front();
-    closed_.push_back(frame.extent);
+    closed_.push_back(frame);
 
     const Result<Frame>& result = ready.emplace_back(guarded([&] { return rebuild(frame); }));
     ++(result ? counts.frames : counts.frames_lost);
@@ -236,7 +240,7 @@ class Reassembler::State {
 
     const Layout layout(format, size, tables);
     const bool is_complete = frame.fragments.is_complete();
-    Frame result{{}, {}, size, frame.extent.timestamp, frame.tag};
+    Frame result{{}, {}, size, frame.timestamp, frame.tag};
     result.jpeg.reserve(jpeg_header_bytes + frame.fragments.bytes() * (is_complete ? 8 : 9) / 8);
     syntax::write_frame_headers({}, layout.frame, result.jpeg);
     syntax::write_scan_headers(layout.frame, layout.scan, false, result.jpeg);

@@ -155,6 +155,24 @@ TEST_P(Conceal, ShowsTheScansThatAProgressiveJpegStillHas) {
   EXPECT_TRUE(succeeded(decoder_->conceal(jpeg, picture.image(), nullptr))) << "cut in a header";
 }
 
+TEST_P(Conceal, PatchCoversExactlyTheIntervalsNamed) {
+  Picture picture(PixelFormat::nv12, width, height, {64});
+  ASSERT_TRUE(succeeded(decode(whole_, picture)));
+  Bytes expected = picture.interleaved();
+  // A run from within one row, over two whole ones, into a fourth; and some that do not exist.
+  std::vector<int> intervals{-7, 0, 39, 40, 1 << 30};
+  for (int interval = 8; interval <= 21; ++interval) intervals.push_back(interval);
+  for (int pixel = 0; pixel < width * height; ++pixel) {
+    const int mcu = pixel / width / 16 * 10 + pixel % width / 16;
+    if (std::ranges::count(intervals, mcu / interval_mcus) == 0) continue;
+    std::copy_n(&previous_pixels_[3 * pixel], 3, &expected[3 * pixel]);
+  }
+  EXPECT_TRUE(succeeded(decoder_->patch(whole_, intervals, picture.image(), previous_.image())));
+  EXPECT_TRUE(same_bytes(picture.interleaved(), expected));
+  EXPECT_TRUE(failed_with(decoder_->patch(whole_, intervals, picture.image(), picture.image()),
+                          ErrorKind::invalid_argument, "another one"));
+}
+
 INSTANTIATE_FOR_BACKENDS(Conceal);
 
 }  // namespace

@@ -37,11 +37,6 @@ std::vector<path> files_in(const path& folder, const std::string& extension) {
   return files;
 }
 
-Picture read_png(const path& file) {
-  const test::Picture png = test::read_png(file);
-  return {rgba, png.width(), png.height(), png.planes()[0]};
-}
-
 /// Of one of RGBA's channels.
 double psnr(const Picture& a, const Picture& b, std::size_t channel) {
   double squares = 0;

@@ -13,6 +13,7 @@ element_tests_sources = files(
   'files_test.cpp',
   'in_flight_test.cpp',
   'pipeline_test.cpp',
+  'rtp_test.cpp',
   'support/harness.cpp',
   'support/jpeg.cpp',
   'support/main.cpp',

@@ -24,6 +24,7 @@ pipeline_tests = {
   'interoperability': {'built': [gst_plugin], 'outside': [djpeg, ffmpeg, gst_launch]},
   'network': {'built': [gst_plugin, script_programs], 'outside': [ffmpeg, gst_launch]},
   'recipes': {'built': [gst_plugin, script_programs], 'outside': [ffmpeg, gst_launch]},
+  'rtp': {'built': [gst_plugin], 'outside': [djpeg, ffmpeg, gst_launch]},
   'scripts': {'built': [gst_plugin, script_programs], 'outside': [ffmpeg, gst_launch]},
   'stream': {'links': [loopback_dep, measuring_dep], 'built': [gst_plugin], 'outside': []},
 }

@@ -65,6 +65,12 @@ class Decoder {
   Status conceal(std::span<const std::uint8_t> jpeg, const Image& image, const Image* previous,
                  CudaStream stream = nullptr);
 
+  /// For a JPEG that is already decoded into `image`, but in which some restart intervals are
+  /// only filler. Copies their pixels from `previous`, which is as for conceal(), and waits.
+  /// Intervals count from 0 in the first scan. Any that the scan does not have are ignored.
+  Status patch(std::span<const std::uint8_t> jpeg, std::span<const int> intervals,
+               const Image& image, const Image& previous, CudaStream stream = nullptr);
+
  private:
   struct State;
   explicit Decoder(std::unique_ptr<State> state);

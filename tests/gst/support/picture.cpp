@@ -1,5 +1,7 @@
 #include "picture.hpp"
 
+#include "tests/support/files.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <functional>
@@ -75,6 +77,11 @@ Picture flat(std::uint8_t y, std::uint8_t cb, std::uint8_t cr) {
     picture.pixels.insert(picture.pixels.end(), 256, level);
   }
   return picture;
+}
+
+Picture read_png(const std::filesystem::path& file) {
+  const test::Picture png = test::read_png(file);
+  return {PixelFormat::rgba, png.width(), png.height(), png.planes()[0]};
 }
 
 Bytes encoded(const Picture& picture, const EncodeSettings& settings, ColorSpace color) {

@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include <cstdint>
+#include <filesystem>
 #include <ostream>
 #include <stdexcept>
 #include <string>
@@ -46,6 +47,9 @@ Picture noise(PixelFormat format, unsigned seed = 1, int width = 38, int height 
 
 /// A 16x16 Y444 picture of one colour.
 Picture flat(std::uint8_t y, std::uint8_t cb, std::uint8_t cr);
+
+/// As RGBA.
+Picture read_png(const std::filesystem::path& file);
 
 std::string name_of(PixelFormat format);
 

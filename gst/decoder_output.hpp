@@ -1,0 +1,55 @@
+// The decoder's source side: its caps, its buffers, and the last picture that left.
+#pragma once
+
+#include <gst/video/gstvideodecoder.h>
+
+#include <optional>
+
+#include "coded_picture.hpp"
+#include "frame_queue.hpp"
+#include "handles.hpp"
+#include "mapped_frame.hpp"
+#include "placement.hpp"
+
+namespace gpujpeg::plugin {
+
+/// For a holder of the stream lock.
+class DecoderOutput {
+ public:
+  /// `parent` is the class to chain up to.
+  DecoderOutput(GstVideoDecoder* base, GstVideoDecoderClass* parent)
+      : base_(base), parent_(parent) {}
+
+  /// The shape of the latest frame, and what was negotiated for it.
+  const std::optional<PictureShape>& picture() const { return picture_; }
+  const std::optional<FrameLayout>& layout() const { return layout_; }
+
+  /// Makes the next frame negotiate.
+  void forget_layout() { layout_.reset(); }
+
+  /// The last output, to conceal damage with. It has the present layout, or is null.
+  GstBuffer* previous() const { return previous_.get(); }
+  void forget_previous() { previous_.reset(); }
+
+  /// The base class's functions of these names. `input` is null if upstream sends no caps.
+  gboolean negotiate(FrameQueue& queue, GstVideoCodecState* input, GstCaps* usable_caps);
+  gboolean decide_allocation(GstQuery* query, const Placement& placement, guint frames_held,
+                             bool conceals);
+
+  /// Gives the frame a buffer, after negotiating if the shape is new.
+  GstFlowReturn allocate(FrameQueue& queue, GstVideoCodecFrame* frame, const PictureShape& shape);
+
+  GstFlowReturn push(Owned<GstVideoCodecFrame> frame, bool conceals);
+
+ private:
+  std::optional<PictureShape> picture_to_negotiate() const;
+
+  GstVideoDecoder* base_;
+  GstVideoDecoderClass* parent_;
+  std::optional<PictureShape> picture_;
+  std::optional<FrameLayout> layout_;
+  Owned<GstBuffer> previous_;
+  bool can_keep_previous_ = false;  // The pool would not run dry.
+};
+
+}  // namespace gpujpeg::plugin
