@@ -16,7 +16,7 @@ constexpr std::size_t max_fragments = max_scan_bytes / (min_payload_bytes - 12) 
 // Filler makes a whole picture of one packet. This bounds what that packet can cost a decoder.
 constexpr std::size_t max_filled_pixels = std::size_t{8192} * 8192;
 
-std::uint8_t marker_after(std::size_t interval) { return marker::rst0 + interval % 8; }
+std::uint8_t marker_after(std::size_t interval) { return marker::rst0 + interval % marker_cycle; }
 
 // Every block is a DC difference of 0 and an end of block. In the standard tables those take
 // 00 1010 for luma and 00 00 for chroma, so no byte needs stuffing.
@@ -52,6 +52,18 @@ class Fragments::Run {
     }
   }
 
+  bool has_chunk_start() const {
+    return std::ranges::any_of(fragments_, [](auto& each) { return each.place.starts_chunk; });
+  }
+
+  /// Whether it shows that the sender's chunks are too long for markers to tell a packet's place.
+  bool has_long_chunk() const {
+    const std::optional<std::ptrdiff_t> first = first_interval();
+    return first && std::ranges::any_of(fragments_, [&](const Fragment& fragment) {
+             return *first + segment_of(fragment) - fragment.place.first_interval >= marker_cycle;
+           });
+  }
+
   /// Notes its whole intervals in their places, unless its headers and markers disagree.
   void place_intervals(std::vector<Bytes>& intervals) const {
     const std::optional<std::ptrdiff_t> first = first_interval();
@@ -72,20 +84,25 @@ class Fragments::Run {
  private:
   std::size_t offset() const { return fragments_.front().place.offset; }
 
+  std::ptrdiff_t segment_of(const Fragment& fragment) const {
+    return std::ranges::upper_bound(markers_, fragment.place.offset - offset()) - markers_.begin();
+  }
+
   // The interval that the first segment belongs to, as every chunk that starts here tells it.
   std::optional<std::ptrdiff_t> first_interval() const {
     std::optional<std::ptrdiff_t> first;
     for (const Fragment& fragment : fragments_) {
-      const std::size_t at = fragment.place.offset - offset();
       if (fragment.place.first_interval == unaligned) return std::nullopt;
-      if (!fragment.place.starts_chunk || at > bytes_.size()) continue;
-      const std::ptrdiff_t segment = std::ranges::upper_bound(markers_, at) - markers_.begin();
-      const std::ptrdiff_t told = fragment.place.first_interval - segment;
+      if (!fragment.place.starts_chunk || fragment.place.offset - offset() > bytes_.size())
+        continue;
+      const std::ptrdiff_t told = fragment.place.first_interval - segment_of(fragment);
       if (first.value_or(told) != told) return std::nullopt;
       first = told;
     }
-    // With no start in it, this is the tail of a long interval, if the markers bear that out.
-    return first.value_or(fragments_.front().place.first_interval);
+    if (first || markers_.empty()) return first;
+    // With no start in it, the number of its first marker tells how far into the chunk it is.
+    const int chunk = fragments_.front().place.first_interval;
+    return chunk + (bytes_[markers_[0] + 1] - marker_after(chunk) + marker_cycle) % marker_cycle;
   }
 
   std::span<const Fragment> fragments_;
@@ -155,15 +172,20 @@ std::vector<int> Fragments::write_with_filler(const Layout& layout,
   std::vector<std::uint8_t> sorted;
   sorted.reserve(held_bytes_);
   write(fragments_, sorted);
-  std::vector<Bytes> intervals(layout.interval_count());
+  std::vector<Run> runs;
   Bytes rest = sorted;
   for (auto first = fragments_.begin(); first != fragments_.end();) {
     auto end = first + 1;
     while (end != fragments_.end() && end->place.offset == end[-1].end()) ++end;
     const std::size_t bytes = end[-1].end() - first->place.offset;
-    Run({first, end}, rest.first(bytes)).place_intervals(intervals);
+    runs.emplace_back(std::span(first, end), rest.first(bytes));
     rest = rest.subspan(bytes);
     first = end;
+  }
+  const bool chunks_are_short = std::ranges::none_of(runs, &Run::has_long_chunk);
+  std::vector<Bytes> intervals(layout.interval_count());
+  for (const Run& run : runs) {
+    if (chunks_are_short || run.has_chunk_start()) run.place_intervals(intervals);
   }
   if (std::ranges::all_of(intervals, &Bytes::empty)) {
     fail(ErrorKind::truncated, "none of its restart intervals arrived whole");

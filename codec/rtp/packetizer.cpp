@@ -151,7 +151,7 @@ struct Packetizer::State {
         ends.push_back(code == marker::eoi ? at + 2 : at);
         return is_regular;
       }
-      is_regular &= code == marker::rst0 + static_cast<int>(ends.size() % 8);
+      is_regular &= code == marker::rst0 + static_cast<int>(ends.size() % marker_cycle);
       ends.push_back(at += 2);
     }
   }
@@ -166,21 +166,23 @@ struct Packetizer::State {
     }
   }
 
-  // Only an interval that fits no packet is split. Those after it fill up its last packet, where
-  // a receiver can find them by their markers even if the start was lost.
+  // A packet ends with an interval, unless that would leave more than a quarter of it empty:
+  // packets cost more time than anything else on the way. Then its chunk goes on in the next.
   void cut_at_intervals() {
-    std::size_t at = 0;
-    for (std::size_t next = 0; next < ends.size() && at < ends.back();) {
-      const auto first = static_cast<std::uint16_t>(next);
-      bool starts = true;
-      for (; ends[next] > furthest_end(at); at = pieces.back().end, starts = false) {
-        const std::size_t before_marker = ends[next] - 2;
-        pieces.push_back({{std::uint32_t(at), first, starts, false},
-                          std::min(furthest_end(at), before_marker - 1)});
-      }
-      while (next < ends.size() && ends[next] <= furthest_end(at)) ++next;
-      pieces.push_back({{std::uint32_t(at), first, starts, true}, ends[next - 1]});
-      at = ends[next - 1];
+    Place place{.first_interval = 0};
+    for (std::size_t next = 0; place.offset < ends.back();) {
+      const std::size_t limit = furthest_end(place.offset);
+      const std::size_t first = next;
+      while (next < ends.size() && ends[next] <= limit) ++next;
+      place.ends_chunk =
+          next > first && (next == ends.size() || limit - ends[next - 1] <= payload_bytes / 4 ||
+                           next - place.first_interval >= marker_cycle);
+      // A split leaves the marker whole, and a byte before it.
+      const std::size_t end = place.ends_chunk ? ends[next - 1] : std::min(limit, ends[next] - 3);
+      pieces.push_back({place, end});
+      place.offset = end;
+      place.starts_chunk = place.ends_chunk;
+      if (place.starts_chunk) place.first_interval = next;
     }
   }
 

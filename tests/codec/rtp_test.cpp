@@ -2,7 +2,6 @@
 #include "gpujpeg/rtp.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "tests/codec/fixture.hpp"
 
@@ -171,7 +170,9 @@ TEST_F(Rtp, ExactlyTheIntervalsThatArriveWholeAreKept) {
       ASSERT_LE(packet.payload.size(), payload_bytes);
       ASSERT_EQ(packet.starts_chunk(), packet.offset() == starts.at(packet.count()));
       ASSERT_EQ(packet.ends_chunk(), std::ranges::binary_search(starts, packet.end()));
-      ASSERT_TRUE(packet.ends_chunk() || intervals[packet.count()].size() > payload_bytes - 12);
+      const std::size_t next = std::ranges::lower_bound(starts, packet.end()) - starts.begin();
+      ASSERT_TRUE(packet.header.marker || packet.payload.size() >= payload_bytes * 3 / 4 ||
+                  next - packet.count() >= 8);
       const bool is_lost = random.one_in(5);
       for (std::size_t index = 0; is_lost && index < intervals.size(); ++index) {
         if (starts[index] < packet.end() && packet.offset() < starts[index + 1]) {
@@ -206,24 +207,45 @@ TEST_F(Rtp, ExactlyTheIntervalsThatArriveWholeAreKept) {
 }
 
 TEST_F(Rtp, MarkersMayStartAChunkInsteadOfEndingIt) {
-  const Bytes sent = jpeg_of({.quality = 30, .restart_interval = 1});
-  Packets packets = cut(sent);
-  for (std::size_t index = 1; index < packets.size(); ++index) {
-    Bytes& before = packets[index - 1].payload;
-    Bytes& payload = packets[index].payload;
-    const std::size_t offset = packets[index].offset() - 2;
+  const std::vector<Bytes> intervals = intervals_of(jpeg);
+  Packets packets(intervals.size(), cut(jpeg)[0]);
+  for (std::size_t index = 0, offset = 0; index < intervals.size(); ++index) {
+    auto& [header, payload, data_bytes] = packets[index];
+    payload.resize(12);
     payload[2] = offset >> 8;
     payload[3] = offset;
-    payload.insert(payload.begin() + 12, before.end() - 2, before.end());
-    before.resize(before.size() - 2);
+    payload[10] = 0xC0;
+    payload[11] = index;
+    if (index > 0) payload.insert(payload.end(), {0xFF, intervals[index - 1].back()});
+    payload.insert(payload.end(), intervals[index].begin(), intervals[index].end() - 2);
+    offset += payload.size() - 12;
+    header.sequence += index;
+    header.marker = index + 1 == intervals.size();
   }
-  send(without(packets, 1));
+  send(without(without(packets, 11), 9));
   receiver.finish();
-  std::vector<int> expected(packets.at(2).count() - packets[1].count());
-  std::iota(expected.begin(), expected.end(), packets[1].count());
   const Reassembler::Frame frame = next_frame();
-  EXPECT_EQ(frame.lost_intervals, expected);
-  EXPECT_EQ(intervals_of(frame.jpeg).back(), intervals_of(sent).back());
+  EXPECT_EQ(frame.lost_intervals, (std::vector{9, 11}));
+  for (const int index : {0, 8, 10, 12, 29}) {
+    EXPECT_EQ(intervals_of(frame.jpeg).at(index), intervals[index]);
+  }
+}
+
+TEST_F(Rtp, APacketFromTheMiddleOfALongChunkIsNotMisplaced) {
+  const Bytes sent = jpeg_of({.restart_interval = 1});
+  Packets packets = cut(sent);
+  for (Packet& packet : packets) {  // The whole frame becomes one chunk.
+    packet.payload[10] = (packet.offset() == 0 ? 0x80 : 0) | (packet.header.marker ? 0x40 : 0);
+    packet.payload[11] = 0;
+  }
+  send(without(packets, packets.size() - 3));
+  receiver.finish();
+  const Reassembler::Frame frame = next_frame();
+  const std::vector<Bytes> expected = intervals_of(sent);
+  const std::vector<Bytes> received = intervals_of(frame.jpeg);
+  EXPECT_EQ(frame.lost_intervals.back(), expected.size() - 1);
+  EXPECT_GT(frame.lost_intervals.front(), 8);
+  EXPECT_TRUE(std::equal(&received[0], &received[frame.lost_intervals.front()], &expected[0]));
 }
 
 TEST_F(Rtp, FramesThatCannotBeAlignedAreAllOrNothing) {
@@ -339,12 +361,15 @@ TEST_F(Rtp, ASenderMayStartAgainAndAStrayPacketChangesNothing) {
 TEST_F(Rtp, APacketThatContradictsItsFrameCostsOnlyItself) {
   // An absurd offset, an overlapping one, and a changed type, Q, width and restart interval.
   for (const std::size_t field : {1, 3, 4, 5, 6, 9}) {
+    send(without(cut(jpeg), 2));
+    receiver.expire(1h);
+    const Bytes expected = next_frame().jpeg;
     Packets packets = cut(jpeg);
     ASSERT_NE(packets[2].payload[3], 0);
     --packets[2].payload[field];
     send(packets);
     receiver.expire(1h);
-    EXPECT_EQ(next_frame().lost_intervals.at(0), packets[2].count()) << field;
+    EXPECT_TRUE(same_bytes(next_frame().jpeg, expected)) << field;
     EXPECT_FALSE(receiver.pop());
   }
 }
