@@ -12,9 +12,7 @@ const std::string ffmpeg = "ffmpeg -loglevel warning -nostdin -y ";
 class WithFfmpeg : public ShellTest {
  protected:
   static void expect_same_pixels() {
-    for (const std::string name : {"sent", "received"}) {
-      ASSERT_TRUE(succeeds("djpeg -outfile " + name + ".ppm " + name + ".jpg"));
-    }
+    ASSERT_TRUE(succeeds("djpeg sent.jpg >sent.ppm && djpeg received.jpg >received.ppm"));
     EXPECT_TRUE(read_file("received.ppm") == read_file("sent.ppm"));
   }
 
