@@ -11,7 +11,8 @@ namespace {
 
 namespace marker = syntax::marker;
 
-constexpr std::size_t max_fragments = max_scan_bytes / (min_payload_bytes - 12) + 2 * unaligned;
+// Enough for the largest scan in packets of a few hundred bytes.
+constexpr std::size_t max_fragments = std::size_t{1} << 16;
 
 // Filler makes a whole picture of one packet. This bounds what that packet can cost a decoder.
 constexpr std::size_t max_filled_pixels = std::size_t{8192} * 8192;
