@@ -27,7 +27,7 @@ bool tells_of_unlinked_source(GstMessage* message, const GError* error) {
          g_error_matches(error, GST_PARSE_ERROR, GST_PARSE_ERROR_DELAYED_LINK);
 }
 
-void handle_complaint(GstMessage* message) {
+void handle_complaint(GstMessage* message, bool prints_warnings) {
   const bool is_error = GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR;
   GError* error = nullptr;
   g_autofree gchar* details = nullptr;
@@ -40,7 +40,7 @@ void handle_complaint(GstMessage* message) {
   // The first line of the details is only a place in the element's source.
   if (const char* cause = details ? std::strchr(details, '\n') : nullptr) text += cause;
   if (is_error) throw std::runtime_error(text);
-  std::cerr << "Warning from " << text << '\n';
+  if (prints_warnings) std::cerr << "Warning from " << text << '\n';
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ void Pipeline::set_state(GstState state) {
 
 void Pipeline::check() {
   while (const Owned<GstMessage> message{gst_bus_pop_filtered(bus_.get(), complaints)}) {
-    handle_complaint(message.get());
+    handle_complaint(message.get(), prints_warnings_);
   }
 }
 
@@ -155,7 +155,7 @@ bool Pipeline::ends_within(GstClockTime time) {
   constexpr auto news = static_cast<GstMessageType>(complaints | GST_MESSAGE_EOS);
   while (const Owned<GstMessage> message{gst_bus_timed_pop_filtered(bus_.get(), time, news)}) {
     if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) return true;
-    handle_complaint(message.get());
+    handle_complaint(message.get(), prints_warnings_);
   }
   return false;
 }

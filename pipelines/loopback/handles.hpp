@@ -81,6 +81,8 @@ class Pipeline {
   void set_state(GstState state);
   void stop() { gst_element_set_state(pipeline_.get(), GST_STATE_NULL); }
 
+  void hide_warnings() { prints_warnings_ = false; }
+
   /// Handles the messages posted so far.
   void check();
 
@@ -93,6 +95,7 @@ class Pipeline {
 
   Owned<GstElement> pipeline_;
   Owned<GstBus> bus_;
+  bool prints_warnings_ = true;
 };
 
 }  // namespace gpujpeg::loopback

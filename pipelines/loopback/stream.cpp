@@ -87,6 +87,7 @@ class Loopback {
     watch(pipeline_.element("sink"), "sink",
           [this](GstBuffer* raw) { meter_.on_decoded_frame(number_of(raw), raw); });
     if (is_simulated_) {
+      pipeline_.hide_warnings();  // They would all be of the loss that was asked for.
       watch(pipeline_.element("depayloader"), "sink",
             [this, is_lost = settings.is_lost](GstBuffer*& packet) {
               if (is_lost(number_of(packet))) gst_clear_buffer(&packet);
