@@ -71,6 +71,7 @@ class EncoderBackend {
 class DecoderBackend {
  public:
   virtual ~DecoderBackend() = default;
+  virtual MemoryUse memory_needed(const DecodeJob& job) const = 0;
   virtual void prepare(const Image& image) = 0;
   virtual void submit(const DecodeJob& job, CudaStream stream) = 0;
   virtual void collect(const DecodeJob& job) = 0;

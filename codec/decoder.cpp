@@ -7,57 +7,13 @@
 #include "codec/color.hpp"
 #include "codec/formats.hpp"
 #include "codec/in_flight.hpp"
+#include "codec/limits.hpp"
 
 namespace gpujpeg {
 namespace {
 
-// Bit offsets into a scan take 32 bits, with room to spare for reading ahead.
-constexpr std::size_t max_jpeg_bytes = std::size_t{500} << 20;
-
-// Past this size, a JPEG must have enough bytes for the picture that it claims, so that a few of
-// them cannot cost gigabytes. Below it, even the start of a frame is worth concealing.
-constexpr std::size_t trusted_pixels = std::size_t{4096} * 2304;
-constexpr std::size_t max_arithmetic_pixels = std::size_t{16384} * 8704;
-
-// The format with the fewest samples that still holds all of the JPEG's.
-PixelFormat nearest_format(const syntax::ParsedJpeg& parsed) {
-  if (parsed.meaning.fourth == cuda::Fourth::alpha) return PixelFormat::rgba;
-  if (parsed.meaning.model.is_rgb) return PixelFormat::rgb;
-  if (parsed.frame.components.size() == 1) return PixelFormat::gray8;
-  const cuda::Subsampling cb = parsed.frame.subsampling(1);
-  const cuda::Subsampling cr = parsed.frame.subsampling(2);
-  if (cb.x % 2 != 0 || cr.x % 2 != 0) return PixelFormat::y444;
-  return cb.y % 2 != 0 || cr.y % 2 != 0 ? PixelFormat::y42b : PixelFormat::i420;
-}
-
-syntax::ParsedJpeg parse_within_limits(syntax::Bytes jpeg, syntax::Reach reach) {
-  if (jpeg.size() > max_jpeg_bytes) {
-    fail(ErrorKind::over_limit, "the JPEG has ", jpeg.size(), " bytes; the limit is ",
-         max_jpeg_bytes);
-  }
-  syntax::ParsedJpeg parsed = syntax::parse(jpeg, reach);
-  const syntax::Size size = parsed.frame.size;
-  if (size.area() <= trusted_pixels) return parsed;
-
-  // Huffman coding takes a bit or two for even an empty block. Arithmetic coding need not.
-  if (parsed.coding == Coding::arithmetic) {
-    if (size.area() <= max_arithmetic_pixels) return parsed;
-    fail(ErrorKind::over_limit, "the JPEG is ", size.width, "x", size.height,
-         "; the limit for arithmetic coding is ", max_arithmetic_pixels, " pixels");
-  }
-  const std::size_t block_bits = parsed.coding == Coding::sequential ? 2 : 1;
-  std::size_t blocks = 0;
-  for (int index = 0; index < parsed.frame.components.size(); ++index)
-    blocks += parsed.frame.blocks(index).area();
-  if (8 * jpeg.size() < block_bits * blocks) {
-    fail(ErrorKind::truncated, "the JPEG is cut short: ", jpeg.size(), " bytes cannot hold ",
-         size.width, "x", size.height, " pixels");
-  }
-  return parsed;
-}
-
 detail::DecodeJob plan_job(syntax::Bytes jpeg, const Image& image) {
-  check_image(image);
+  check_description(image);
   if (const FormatInfo& format = format_info(image.format); !format.decodable) {
     fail(ErrorKind::invalid_argument, "the decoder cannot write ", format.name);
   }
@@ -112,15 +68,6 @@ std::vector<Region> regions_of(const syntax::ParsedJpeg& parsed, std::span<const
 
 }  // namespace
 
-Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg) {
-  return guarded([&] {
-    const syntax::ParsedJpeg parsed = parse_within_limits(jpeg, syntax::Reach::first_scan);
-    return JpegInfo{parsed.frame.size.width,          parsed.frame.size.height,
-                    nearest_format(parsed),           parsed.meaning.model.space,
-                    parsed.scans[0].restart_interval, parsed.coding};
-  });
-}
-
 struct Decoder::State : InFlight<detail::DecodeJob, detail::DecoderBackend> {
   using InFlight::InFlight;
 };
@@ -141,8 +88,14 @@ Status Decoder::prepare(const Image& image) {
   });
 }
 
+Result<MemoryUse> Decoder::memory_needed(std::span<const std::uint8_t> jpeg,
+                                         const Image& image) const {
+  return guarded([&] { return state_->worker().memory_needed(plan_job(jpeg, image)); });
+}
+
 Status Decoder::submit(std::span<const std::uint8_t> jpeg, const Image& image, CudaStream stream) {
   return guarded([&] {
+    check_image(image);
     const detail::DecodeJob job = plan_job(jpeg, image);
     if (const auto& fault = job.parsed.later_fault) fail(fault->kind, fault->message);
     state_->submit(job, stream);
@@ -161,6 +114,7 @@ Status Decoder::decode(std::span<const std::uint8_t> jpeg, const Image& image, C
 Status Decoder::conceal(std::span<const std::uint8_t> jpeg, const Image& image,
                         const Image* previous, CudaStream stream) {
   return guarded([&] {
+    check_image(image);
     detail::DecodeJob job = plan_job(jpeg, image);
     if (previous != nullptr) check_previous(*previous, image);
     const Salvage salvaged = salvage(jpeg, job.parsed);
@@ -174,6 +128,7 @@ Status Decoder::conceal(std::span<const std::uint8_t> jpeg, const Image& image,
 Status Decoder::patch(std::span<const std::uint8_t> jpeg, std::span<const int> intervals,
                       const Image& image, const Image& previous, CudaStream stream) {
   return guarded([&] {
+    check_image(image);
     const detail::DecodeJob job = plan_job(jpeg, image);
     check_previous(previous, image);
     state_->idle_worker().copy_regions(image, previous, regions_of(job.parsed, intervals), stream);

@@ -5,6 +5,7 @@
 
 #include "codec/color.hpp"
 #include "codec/failure.hpp"
+#include "codec/formats.hpp"
 
 namespace gpujpeg::detail {
 namespace {
@@ -24,23 +25,6 @@ void check_settings(const EncodeSettings& settings) {
     fail(ErrorKind::invalid_argument, "the previous quality is ", settings.previous_quality,
          ", not from 0 to 100");
   }
-}
-
-syntax::Size luma_blocks_per_mcu(Sampling sampling) {
-  switch (sampling) {
-    case Sampling::yuv420:
-      return {2, 2};
-    case Sampling::yuv422:
-      return {2, 1};
-    case Sampling::yuv440:
-      return {1, 2};
-    case Sampling::yuv411:
-      return {4, 1};
-    case Sampling::yuv444:
-    case Sampling::gray:
-      return {1, 1};
-  }
-  fail(ErrorKind::invalid_argument, "there is no sampling ", static_cast<int>(sampling));
 }
 
 // A restart costs about 4.5 bytes: the marker, padding, and DC values coded from zero. That is
@@ -106,13 +90,13 @@ EncodeJob plan_encoding(const Image& image, const EncodeSettings& settings) {
                 {.size = {image.width, image.height}, .shares_one_table = stored.is_rgb},
                 {},
                 settings.optimize_huffman};
+  const cuda::Subsampling chroma = chroma_of(settings.sampling);
   for (int index = 0, count = component_count(image, settings); index < count; ++index) {
     const bool is_whole = index == 0 || index == alpha_component;
     const syntax::TableFor use = job.frame.table_for(index);
-    job.frame.components.add(
-        {stored.is_rgb ? "RGBA"[index] : index + 1,
-         is_whole ? luma_blocks_per_mcu(settings.sampling) : syntax::Size{1, 1},
-         syntax::standard_quant_table(use, settings.quality)});
+    job.frame.components.add({stored.is_rgb ? "RGBA"[index] : index + 1,
+                              is_whole ? syntax::Size{chroma.x, chroma.y} : syntax::Size{1, 1},
+                              syntax::standard_quant_table(use, settings.quality)});
     syntax::Scan& scan = is_whole || !settings.interleaved ? job.scans.add() : job.scans[0];
     scan.members.add({index, syntax::standard_dc_table(use), syntax::standard_ac_table(use)});
   }

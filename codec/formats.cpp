@@ -78,7 +78,25 @@ constexpr auto format_infos = [] {
   return infos;
 }();
 
+constexpr std::pair<Sampling, cuda::Subsampling> samplings[] = {
+    {Sampling::yuv420, {2, 2}}, {Sampling::yuv422, {2, 1}}, {Sampling::yuv444, {1, 1}},
+    {Sampling::yuv440, {1, 2}}, {Sampling::yuv411, {4, 1}}, {Sampling::gray, {1, 1}}};
+
 }  // namespace
+
+cuda::Subsampling chroma_of(Sampling sampling) {
+  for (const auto& [named, chroma] : samplings) {
+    if (named == sampling) return chroma;
+  }
+  fail(ErrorKind::invalid_argument, "there is no sampling ", static_cast<int>(sampling));
+}
+
+std::optional<Sampling> sampling_with(cuda::Subsampling chroma) {
+  for (const auto& [named, its_chroma] : samplings) {
+    if (its_chroma == chroma) return named;
+  }
+  return std::nullopt;
+}
 
 std::span<const FormatInfo> pixel_formats() { return format_infos; }
 

@@ -1,6 +1,8 @@
 // From the caller's images to the kernels' surfaces.
 #pragma once
 
+#include <optional>
+
 #include "cuda/surface.hpp"
 #include "gpujpeg/image.hpp"
 
@@ -19,6 +21,10 @@ struct Region {
 
 /// The region must start at a multiple of 8. It is cut off at the image's edges.
 Image part_of(const Image& image, const Region& region);
+
+/// How many pixels share a chroma sample. Fails with invalid_argument.
+cuda::Subsampling chroma_of(Sampling sampling);
+std::optional<Sampling> sampling_with(cuda::Subsampling chroma);
 
 cuda::Surface surface_of(const Image& image);
 

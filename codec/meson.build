@@ -23,6 +23,8 @@ portable_sources = files(
   'rtp/headers.cpp',
   'rtp/packetizer.cpp',
   'rtp/reassembler.cpp',
+  'limits.cpp',
+  'probe.cpp',
   'rate_control.cpp',
   'salvage/intervals.cpp',
   'salvage/salvage.cpp',

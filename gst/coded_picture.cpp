@@ -40,7 +40,7 @@ Bytes second_jpeg(Bytes bytes) {
 void find_fields(CodedPicture& picture, const GstVideoInfo& container, bool was_woven) {
   const JpegInfo& first = picture.headers;
   const Bytes rest = second_jpeg(picture.first);
-  const Result<JpegInfo> second = probe(rest);
+  const Result<JpegInfo> second = probe(rest, UINT64_MAX);
   const bool paired = second && second->width == first.width && second->height == first.height;
   if (!paired && !was_woven) return;
 
@@ -54,8 +54,9 @@ void find_fields(CodedPicture& picture, const GstVideoInfo& container, bool was_
 
 }  // namespace
 
-Result<CodedPicture> read_picture(Bytes bytes, const GstVideoInfo* container, bool was_woven) {
-  const Result<JpegInfo> jpeg = probe(bytes);
+Result<CodedPicture> read_picture(Bytes bytes, const GstVideoInfo* container, bool was_woven,
+                                  std::uint64_t max_pixels) {
+  const Result<JpegInfo> jpeg = probe(bytes, max_pixels);
   if (!jpeg) return jpeg.error();
   CodedPicture picture{{jpeg->width, jpeg->height, jpeg->format, jpeg->color}, *jpeg, bytes};
   if (container && could_be_field(*jpeg, *container)) find_fields(picture, *container, was_woven);

@@ -32,6 +32,7 @@ struct CodedPicture {
 /// Reads headers only, unless `container` gives about twice the JPEG's height: then it looks for
 /// a second field. Without one, the JPEG is the whole picture, unless the stream `was_woven`.
 Result<CodedPicture> read_picture(std::span<const std::uint8_t> bytes,
-                                  const GstVideoInfo* container, bool was_woven);
+                                  const GstVideoInfo* container, bool was_woven,
+                                  std::uint64_t max_pixels);
 
 }  // namespace gpujpeg::plugin

@@ -52,6 +52,12 @@ class DecoderElement final : public CodecElement {
         g_param_spec_enum("on-corrupt", "On corrupt", "What to do with a damaged frame",
                           on_corrupt_type(), int(OnCorrupt::conceal),
                           property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
+    g_object_class_install_property(
+        G_OBJECT_CLASS(klass), max_pixels_property,
+        g_param_spec_uint64("max-pixels", "Maximum pixels",
+                            "Refuse a JPEG whose width times height is more than this", 1,
+                            G_MAXUINT64, default_max_pixels,
+                            property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
 
     klass->open = Type::call<&DecoderElement::open>;
     klass->close = Type::call<&DecoderElement::close>;
@@ -73,17 +79,19 @@ class DecoderElement final : public CodecElement {
   }
 
   void set_property(guint id, const GValue* value, GParamSpec* spec) {
-    if (id != on_corrupt_property) return CodecElement::set_property(id, value, spec);
-    on_corrupt_ = OnCorrupt(g_value_get_enum(value));
+    if (id < first_own_property) return CodecElement::set_property(id, value, spec);
+    if (id == on_corrupt_property) on_corrupt_ = OnCorrupt(g_value_get_enum(value));
+    if (id == max_pixels_property) max_pixels_ = g_value_get_uint64(value);
   }
 
   void get_property(guint id, GValue* value, GParamSpec* spec) const {
-    if (id != on_corrupt_property) return CodecElement::get_property(id, value, spec);
-    g_value_set_enum(value, int(on_corrupt_.load()));
+    if (id < first_own_property) return CodecElement::get_property(id, value, spec);
+    if (id == on_corrupt_property) g_value_set_enum(value, int(on_corrupt_.load()));
+    if (id == max_pixels_property) g_value_set_uint64(value, max_pixels_);
   }
 
  private:
-  static constexpr guint on_corrupt_property = first_own_property;
+  enum : guint { on_corrupt_property = first_own_property, max_pixels_property };
 
   /// From start() to stop(), under the stream lock.
   struct State {
@@ -240,8 +248,9 @@ class DecoderElement final : public CodecElement {
 
   Result<CodedPicture> read_headers(const MappedBytes& jpeg, PictureDecoder& decoder) {
     const std::optional<PictureShape>& last = state_->output.picture();
-    Result<CodedPicture> picture = read_picture(
-        jpeg.bytes(), state_->input ? &state_->input->info : nullptr, last && last->is_woven());
+    Result<CodedPicture> picture =
+        read_picture(jpeg.bytes(), state_->input ? &state_->input->info : nullptr,
+                     last && last->is_woven(), max_pixels_);
     if (!picture) return picture;
     // A sudden change may be a flipped bit, and new caps for that could end the stream.
     const bool same = last == picture->shape;
@@ -317,6 +326,7 @@ class DecoderElement final : public CodecElement {
 
   GstVideoDecoder* base_;
   std::atomic<OnCorrupt> on_corrupt_ = OnCorrupt::conceal;
+  std::atomic<guint64> max_pixels_ = default_max_pixels;
   std::unique_ptr<State> state_;
 };
 

@@ -67,7 +67,7 @@ std::optional<Splitter::Piece> Framing::next_piece(GstAdapter* input) {
   // The probe tells a frame's EOI from its thumbnail's. A source that follows one open frame
   // with the next pads its frames or leaves EOI out, and is not waited for again.
   const bool whole =
-      opens && (progress_.after_open_frame || (ends_with_eoi(bytes) && probe(bytes)));
+      opens && (progress_.after_open_frame || (ends_with_eoi(bytes) && probe(bytes, UINT64_MAX)));
   const std::optional<Splitter::Piece> piece =
       whole ? Splitter::Piece{Role::last_part, size} : progress_.splitter.next(bytes);
 

@@ -71,6 +71,7 @@ void copy_pixels(const Image& to, const Image& from) {
 
 class CpuDecoder final : public detail::DecoderBackend {
  public:
+  MemoryUse memory_needed(const detail::DecodeJob& /*job*/) const override { return {}; }
   void prepare(const Image& image) override { check_reachable(image); }
 
   void submit(const detail::DecodeJob& job, CudaStream /*stream*/) override {

@@ -21,12 +21,25 @@ class OutputPlan {
         target_(target),
         traits_(cuda::traits_of(target.layout)),
         in_place_(job.planes_unchanged()) {
-    const syntax::Frame& frame = job.parsed.frame;
+    std::uint8_t* next = scratch.reserve(scratch_bytes(job));
     for (int index = 0; index < job.components_wanted(); ++index) {
-      const auto [width, height] = frame.samples(index);
-      planes_.add({nullptr, cuda::round_up<std::size_t>(width, 8), width, height});
+      cuda::SamplePlane& plane = planes_.add(own_plane(job, index));
+      if (index < in_place_) {
+        plane.data = target_.channels[index].plane;
+        plane.stride_bytes = target_.channels[index].stride_bytes;
+      } else {
+        plane.data = std::exchange(next, next + plane.stride_bytes * plane.height);
+      }
     }
-    place_planes(scratch);
+  }
+
+  static std::size_t scratch_bytes(const detail::DecodeJob& job) {
+    std::size_t bytes = 0;
+    for (int index = job.planes_unchanged(); index < job.components_wanted(); ++index) {
+      const cuda::SamplePlane plane = own_plane(job, index);
+      bytes += plane.stride_bytes * plane.height;
+    }
+    return bytes;
   }
 
   std::span<const cuda::SamplePlane> planes() const { return {planes_.begin(), planes_.end()}; }
@@ -53,22 +66,9 @@ class OutputPlan {
  private:
   bool is_rgb() const { return job_.parsed.meaning.model.is_rgb; }
 
-  void place_planes(Scratch<std::uint8_t>& scratch) {
-    const auto bytes_of = [](const cuda::SamplePlane& plane) {
-      return plane.stride_bytes * plane.height;
-    };
-    std::size_t bytes = 0;
-    for (const cuda::SamplePlane& plane : planes().subspan(in_place_)) bytes += bytes_of(plane);
-    std::uint8_t* next = scratch.reserve(bytes);
-    for (int index = 0; index < planes_.size(); ++index) {
-      cuda::SamplePlane& plane = planes_[index];
-      if (index < in_place_) {
-        plane.data = target_.channels[index].plane;
-        plane.stride_bytes = target_.channels[index].stride_bytes;
-      } else {
-        plane.data = std::exchange(next, next + bytes_of(plane));
-      }
-    }
+  static cuda::SamplePlane own_plane(const detail::DecodeJob& job, int component) {
+    const auto [width, height] = job.parsed.frame.samples(component);
+    return {nullptr, cuda::round_up<std::size_t>(width, 8), width, height};
   }
 
   const detail::DecodeJob& job_;
@@ -89,20 +89,36 @@ class CudaDecoder final : public detail::DecoderBackend {
     scans_.emplace_back(context);
   }
 
+  MemoryUse memory_needed(const detail::DecodeJob& job) const override {
+    MemoryUse use{Staging::bytes_for(job.image) + OutputPlan::scratch_bytes(job), 0};
+    for (const syntax::Scan& scan : job.parsed.scans) {
+      const MemoryUse own =
+          ScanDecoder::memory_needed(job.parsed.coding == Coding::sequential ? &scan : nullptr);
+      use.device_bytes += own.device_bytes;
+      use.pinned_bytes += own.pinned_bytes;
+    }
+    if (job.parsed.coding != Coding::sequential) {
+      const syntax::Frame& frame = job.parsed.frame;
+      use.device_bytes += frame.mcus().area() * frame.mcu_pixels().area() * sizeof(std::int16_t);
+    }
+    return use;
+  }
+
   // The JPEG is taken to have the picture's sampling, or for RGB the usual 4:2:0.
   void prepare(const Image& image) override {
-    const auto traits = cuda::traits_of(surface_of(image).layout);
-    cuda::Subsampling luma_blocks = traits.channels == 1 ? cuda::Subsampling{} : traits.chroma;
-    if (format_info(image.format).is_rgb) luma_blocks = {2, 2};
-    const int blocks_per_mcu = luma_blocks.x * luma_blocks.y + traits.channels - 1;
-    const syntax::Size blocks =
-        syntax::Size{image.width, image.height}.divided_by(cuda::block_side, cuda::block_side);
-    const std::size_t mcus = blocks.divided_by(luma_blocks.x, luma_blocks.y).area();
+    const FormatInfo& format = format_info(image.format);
+    const cuda::Subsampling chroma = chroma_of(format.is_rgb ? Sampling::yuv420 : format.sampling);
+    const int blocks_per_mcu = format.sampling == Sampling::gray ? 1 : chroma.x * chroma.y + 2;
+    const std::size_t mcus =
+        syntax::Size{image.width, image.height}
+            .divided_by(chroma.x * cuda::block_side, chroma.y * cuda::block_side)
+            .area();
     queue_.use(nullptr);
     queue_.run([&](cuda::Stream stream) {
       scans_[0].prepare(mcus, blocks_per_mcu, stream);
       staging_.on_device(image);
-      if (traits.chroma_step > 1 || image.color != ColorSpace{}) {
+      if (cuda::traits_of(surface_of(image).layout).chroma_step > 1 ||
+          image.color != ColorSpace{}) {
         planes_.reserve(mcus * blocks_per_mcu * cuda::block_size);
       }
     });

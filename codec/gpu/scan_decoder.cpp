@@ -55,17 +55,60 @@ cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu) {
   return task;
 }
 
+// Wrong guesses take about as many MCUs to fall into step whatever an MCU's length, so a piece
+// about as long as an MCU keeps both their number and their work in proportion.
+std::size_t fitting_caution(const syntax::Scan& scan) {
+  const auto& lengths = cuda::tuning::piece_bits;
+  const std::size_t mcu_bits = 8 * scan.data.size() / scan.mcus.area();
+  return std::lower_bound(lengths.begin(), lengths.end() - 2, mcu_bits) - lengths.begin();
+}
+
+// The part of a task that its memory depends on.
+cuda::ScanTask outline(const syntax::Scan& scan, std::size_t caution) {
+  const auto& lengths = cuda::tuning::piece_bits;
+  cuda::ScanTask task{};
+  task.stuffed_bytes = scan.data.size();
+  task.blocks_per_mcu = scan.blocks_per_mcu();
+  task.block_count = scan.block_count();
+  task.interval_blocks = scan.interval_mcus() * task.blocks_per_mcu;
+  task.piece_bits = lengths[std::min(caution, lengths.size() - 1)];
+  task.serial = caution >= lengths.size();
+  return task;
+}
+
+// Enough for this task and, so that the next frames need no more, for most like it.
+std::size_t scratch_bytes_for(cuda::ScanTask task) {
+  cuda::ScanTask ordinary =
+      ordinary_limit(task.block_count / task.blocks_per_mcu, task.blocks_per_mcu);
+  const std::size_t bytes = carve(task, nullptr);
+  const std::size_t ordinary_bytes = carve(ordinary, nullptr);
+  return bytes <= ordinary_bytes ? ordinary_bytes : bytes + bytes / 4;
+}
+
+std::size_t most_mailbox_cells(const cuda::ScanTask& task) {
+  const std::size_t to_reconstruct =
+      task.block_count / cuda::tuning::reconstruct_threads + cuda::max_components;
+  return cuda::mailbox_cells(task) + to_reconstruct;
+}
+
 }  // namespace
+
+MemoryUse ScanDecoder::memory_needed(const syntax::Scan* scan) {
+  MemoryUse use{sizeof(cuda::DecodeTables),
+                sizeof(cuda::DecodeTables) + sizeof(cuda::DecodeReport)};
+  if (scan == nullptr) return use;
+  const cuda::ScanTask task = outline(*scan, fitting_caution(*scan));
+  use.device_bytes += scratch_bytes_for(task) + MailboxStore::bytes_for(most_mailbox_cells(task));
+  return use;
+}
 
 ScanDecoder::ScanDecoder(const Context& context)
     : tables_(context), scratch_(context, Sizing::steady), mailboxes_(context), report_(context) {}
 
 void ScanDecoder::prepare(std::size_t mcus, int blocks_per_mcu, cuda::Stream stream) {
-  cuda::ScanTask task = ordinary_limit(mcus, blocks_per_mcu);
-  scratch_.reserve(carve(task, nullptr));
-  const std::size_t reconstruct_cells =
-      task.block_count / cuda::tuning::reconstruct_threads + cuda::max_components;
-  mailboxes_.next(cuda::mailbox_cells(task) + reconstruct_cells, stream);
+  const cuda::ScanTask task = ordinary_limit(mcus, blocks_per_mcu);
+  scratch_.reserve(scratch_bytes_for(task));
+  mailboxes_.next(most_mailbox_cells(task), stream);
 }
 
 void ScanDecoder::begin_frame() {
@@ -100,14 +143,15 @@ void ScanDecoder::start(const syntax::Frame& frame, const syntax::Scan& scan,
 }
 
 cuda::ScanTask ScanDecoder::plan(const syntax::Scan& scan, cuda::Stream stream) {
-  cuda::ScanTask task{};
-  task.stuffed_bytes = scan.data.size();
+  caution_ = std::max(fitting_caution(scan), least_caution_);
+  cuda::ScanTask task = outline(scan, caution_);
   tables_.bind(scan, task, stream);
-  task.block_count = scan.block_count();
-  task.interval_blocks = scan.interval_mcus() * task.blocks_per_mcu;
   task.report = report_.get();
-  choose_pieces(scan, task);
-  place_scratch(task);
+  const std::size_t flat_bits = scan.flat_mcu_bits();
+  if (least_caution_ == 0 && flat_bits <= longest_plausible_flat_mcu_bits)
+    task.flat_mcu_bits = flat_bits;
+  if (carve(task, nullptr) > scratch_.capacity()) scratch_.reserve(scratch_bytes_for(task));
+  carve(task, scratch_.reserve(0));
 
   // The first kernel reads each byte once, so it can take pinned ones straight over the bus.
   if (scan.data.size() <= cuda::tuning::most_bytes_read_in_place &&
@@ -118,31 +162,6 @@ cuda::ScanTask ScanDecoder::plan(const syntax::Scan& scan, cuda::Stream stream) 
     task.stuffed = reinterpret_cast<const std::uint8_t*>(task.tallies);
   }
   return task;
-}
-
-// Wrong guesses take about as many MCUs to fall into step whatever an MCU's length, so a piece
-// about as long as an MCU keeps both their number and their work in proportion.
-void ScanDecoder::choose_pieces(const syntax::Scan& scan, cuda::ScanTask& task) {
-  const auto& lengths = cuda::tuning::piece_bits;
-  const std::size_t mcu_bits = 8 * scan.data.size() / scan.mcus.area();
-  const std::size_t fitting =
-      std::lower_bound(lengths.begin(), lengths.end() - 2, mcu_bits) - lengths.begin();
-  caution_ = std::max(fitting, least_caution_);
-  task.serial = caution_ >= lengths.size();
-  task.piece_bits = lengths[std::min(caution_, lengths.size() - 1)];
-  const std::size_t flat_bits = scan.flat_mcu_bits();
-  task.flat_mcu_bits =
-      least_caution_ == 0 && flat_bits <= longest_plausible_flat_mcu_bits ? flat_bits : 0;
-}
-
-void ScanDecoder::place_scratch(cuda::ScanTask& task) {
-  if (const std::size_t bytes = carve(task, nullptr); bytes > scratch_.capacity()) {
-    cuda::ScanTask ordinary =
-        ordinary_limit(task.block_count / task.blocks_per_mcu, task.blocks_per_mcu);
-    const std::size_t ordinary_bytes = carve(ordinary, nullptr);
-    scratch_.reserve(bytes <= ordinary_bytes ? ordinary_bytes : bytes + bytes / 4);
-  }
-  carve(task, scratch_.reserve(0));
 }
 
 bool ScanDecoder::needs_another_try() {

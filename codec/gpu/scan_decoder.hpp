@@ -12,6 +12,9 @@ class ScanDecoder {
  public:
   explicit ScanDecoder(const Context& context);
 
+  /// To decode that scan, or with none just to exist.
+  static MemoryUse memory_needed(const syntax::Scan* scan);
+
   /// Allocates for a scan of this many MCUs and blocks, and of any ordinary size.
   void prepare(std::size_t mcus, int blocks_per_mcu, cuda::Stream stream);
 
@@ -28,8 +31,6 @@ class ScanDecoder {
 
  private:
   cuda::ScanTask plan(const syntax::Scan& scan, cuda::Stream stream);
-  void choose_pieces(const syntax::Scan& scan, cuda::ScanTask& task);
-  void place_scratch(cuda::ScanTask& task);
 
   TableCache tables_;
   Scratch<std::uint8_t> scratch_;

@@ -14,7 +14,6 @@ void TableCache::Key::add(const syntax::Scan::Member& member) {
 void TableCache::bind(const syntax::Scan& scan, cuda::ScanTask& task, cuda::Stream stream) {
   Key key;
   for (const syntax::Scan::Member& member : scan.members) key.add(member);
-  task.blocks_per_mcu = key.blocks_per_mcu;
   task.pairs_by_block = key.pairs_by_block;
   task.pair_count = key.pair_count;
   task.tables = device_.reserve(1);

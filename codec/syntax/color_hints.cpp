@@ -19,6 +19,7 @@ void ColorHints::read(Segment segment) {
     return segment.marker() == code && segment.starts_with(name) && segment.bytes_left() >= bytes;
   };
   has_jfif_ |= is(marker::app0, "JFIF\0"sv, 14);
+  has_exif_ |= is(marker::app1, "Exif\0"sv);
   says_video_levels_ |= is(marker::com, "CS=ITU601");  // FFmpeg's convention.
   from_cesnet_gpujpeg_ |= is(marker::com, "CREATOR: GPUJPEG");
   if (is(marker::app14, "Adobe", 12)) adobe_transform_ = segment.bytes(12).back();
@@ -38,6 +39,13 @@ ComponentMeaning ColorHints::decide(const Frame& frame) const {
   return {{.space = {is_bt709 && frame.components.size() > 1 ? Matrix::bt709 : Matrix::bt601,
                      is_limited ? Range::limited : Range::full}},
           fourth};
+}
+
+std::optional<Header> ColorHints::header() const {
+  if (spiff_space_) return Header::spiff;
+  if (has_jfif_) return Header::jfif;
+  if (adobe_transform_) return Header::adobe;
+  return has_exif_ ? std::optional(Header::exif) : std::nullopt;
 }
 
 // After SPIFF, this is libjpeg's order of evidence.

@@ -5,6 +5,7 @@
 
 #include "codec/color.hpp"
 #include "codec/syntax/segments.hpp"
+#include "gpujpeg/metadata.hpp"
 
 namespace gpujpeg::syntax {
 
@@ -19,12 +20,14 @@ class ColorHints {
   void read(Segment segment);
 
   ComponentMeaning decide(const Frame& frame) const;
+  std::optional<Header> header() const;
 
  private:
   bool is_rgb(const Frame& frame) const;
   bool has_alpha(const Frame& frame) const;
 
   bool has_jfif_ = false;
+  bool has_exif_ = false;
   std::optional<int> adobe_transform_;
   std::optional<int> spiff_space_;
   bool says_video_levels_ = false;

@@ -70,6 +70,7 @@ class Parser {
   ParsedJpeg parse(Reach reach) {
     read_to_scan();
     parsed_.meaning = hints_.decide(parsed_.frame);
+    parsed_.header = hints_.header();
     try {
       while (reach == Reach::all_scans && parsed_.coding == Coding::sequential &&
              static_cast<int>(scanned_.count()) < parsed_.frame.components.size()) {

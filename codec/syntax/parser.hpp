@@ -4,13 +4,14 @@
 #include <optional>
 
 #include "codec/syntax/color_hints.hpp"
-#include "gpujpeg/decoder.hpp"
+#include "gpujpeg/probe.hpp"
 
 namespace gpujpeg::syntax {
 
 struct ParsedJpeg {
   Frame frame;
   ComponentMeaning meaning;
+  std::optional<Header> header;
   Coding coding = Coding::sequential;
 
   /// Unless the coding is sequential, there is just the first, without its tables.

@@ -95,12 +95,14 @@ TEST_P(Metadata, HeadersOrientationAndCommentLeaveThePixelsAlone) {
     SCOPED_TRACE(name);
     const Bytes plain = *encode(picture, {.header = header});
     EXPECT_EQ(std::string(plain.begin() + 6, plain.begin() + 10), std::string(name, 4));
+    EXPECT_EQ(probe(plain)->header, header);
+    EXPECT_EQ(comment_of(plain), "");
     const Bytes jpeg = *encode(picture, {.max_bytes = 99999,
                                          .header = header,
                                          .orientation = Orientation::turn_90,
                                          .comment = comment});
     EXPECT_TRUE(holds(jpeg, "\x01\x12\0\x03\0\0\0\x01\0\x06"sv));
-    EXPECT_TRUE(holds(jpeg, "\xFF\xFE\xFF\xFF" + comment));
+    EXPECT_EQ(comment_of(jpeg), comment);
     EXPECT_TRUE(same_bytes(reference_rgb(jpeg), pixels));
     Picture decoded(rgb, 40, 24);
     ASSERT_TRUE(succeeded(decode(jpeg, decoded)));

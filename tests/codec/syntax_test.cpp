@@ -15,7 +15,16 @@ Result<JpegInfo> probe_with(std::uint8_t marker, int offset, const Bytes& bytes)
 }
 
 TEST(Probe, GivesTheSizeAndTheNearestFormat) {
-  EXPECT_EQ(*probe(sample({.restart_interval = 5})), (JpegInfo{33, 17, PixelFormat::i420, {}, 5}));
+  EXPECT_EQ(*probe(sample({.restart_interval = 5})), (JpegInfo{33,
+                                                               17,
+                                                               PixelFormat::i420,
+                                                               {},
+                                                               5,
+                                                               Coding::sequential,
+                                                               3,
+                                                               Sampling::yuv420,
+                                                               true,
+                                                               Header::jfif}));
   const auto format = [](const std::vector<Factors>& factors) {
     return probe(sample({.factors = factors}))->format;
   };
@@ -23,6 +32,23 @@ TEST(Probe, GivesTheSizeAndTheNearestFormat) {
   EXPECT_EQ(format(factors_of(Sampling::yuv444)), PixelFormat::y444);
   EXPECT_EQ(format(factors_of(Sampling::gray)), PixelFormat::gray8);
   EXPECT_EQ(format({{2, 2}, {1, 2}, {1, 2}}), PixelFormat::y42b);
+}
+
+TEST(Probe, NamesTheSamplingAndSeesSeparateScans) {
+  for (const Sampling sampling : all_samplings) {
+    EXPECT_EQ(probe(sample({.factors = factors_of(sampling)}))->sampling, sampling);
+  }
+  EXPECT_EQ(probe(sample({.factors = {{2, 2}, {1, 2}, {1, 2}}}))->sampling, Sampling::yuv422);
+  EXPECT_EQ(probe(sample({.factors = {{2, 2}, {2, 1}, {1, 1}}}))->sampling, std::nullopt);
+  EXPECT_FALSE(probe(sample({.scan_sizes = {1, 2}}))->interleaved);
+}
+
+TEST(Probe, RefusesMorePixelsThanItsLimit) {
+  EXPECT_TRUE(succeeded(probe(sample(), 33 * 17)));
+  EXPECT_TRUE(
+      failed_with(probe(sample(), 33 * 17 - 1), ErrorKind::over_limit, "(max-pixels) of 560"));
+  EXPECT_TRUE(
+      failed_with(probe_with(0xC0, 5, {0xFF, 0, 0xFF, 0}), ErrorKind::over_limit, "65280x65280"));
 }
 
 TEST(Probe, GivesTheCoding) {

@@ -93,6 +93,38 @@ TEST_P(Work, EachCodecHoldsAtMostThreeFrames) {
   EXPECT_LE(emulator::counters().device_bytes, limit);
 }
 
+TEST_P(Work, MemoryNeededIsACloseUpperBound) {
+  const auto expect_close = [](const MemoryUse& needed) {
+    const emulator::Counters used = std::exchange(emulator::counters(), {});
+    for (const auto& [bound, bytes] :
+         {std::pair<long, long>{needed.device_bytes, used.device_bytes},
+          {needed.pinned_bytes, used.pinned_bytes}}) {
+      EXPECT_LE(bytes, bound);
+      EXPECT_GE(bytes + bytes / 10 + 8192, bound);
+    }
+  };
+  for (int seed = 0; seed < 12; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random = seeded(seed);
+    Picture picture = painted(random.among(decodable_formats()).format, 333, 250, Pattern::scene);
+    const EncodeSettings settings{
+        .quality = 60, .sampling = random.among(all_samplings), .interleaved = random.one_in(2)};
+    emulator::counters() = {};
+    Encoder encoder = *Encoder::create(*device_);
+    const MemoryUse to_encode = *encoder.memory_needed(picture.image(), settings);
+    const Buffer first = *encoder.encode(picture.image(), settings);
+    const Buffer second = *encoder.encode(picture.image(), settings);
+    expect_close(to_encode);
+
+    const Bytes progressive = reference_encode(picture, {.progressive = true});
+    const auto jpeg = seed % 4 == 0 ? std::span(progressive) : first.bytes();
+    Decoder decoder = *Decoder::create(*device_);
+    const MemoryUse to_decode = *decoder.memory_needed(jpeg, picture.image());
+    ASSERT_TRUE(succeeded(decoder.decode(jpeg, picture.image())));
+    expect_close(to_decode);
+  }
+}
+
 // Every block is 64 symbols of 16 bits, so each guess keeps its own phase and none ever merge.
 Bytes never_synchronizing(int width, int height, std::uint8_t scans) {
   constexpr std::size_t bytes_per_sample = 2;

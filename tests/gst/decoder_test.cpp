@@ -45,6 +45,17 @@ TEST_F(DecoderElement, GivesEveryFormatWhenAskedAndKeepsTheFullRange) {
   }
 }
 
+TEST_F(DecoderElement, RefusesMorePixelsThanItIsToldAndGoesOn) {
+  const Bytes small = encoded(noise(i420, 1, 32, 16));
+  const Bytes large = encoded(noise(i420, 1, 32, 17));
+  Harness decoder(dec() + "max-pixels=512", whole_frames);
+  EXPECT_EQ(decoder.push(to_buffer(large)), GST_FLOW_OK);
+  EXPECT_THAT(decoder.warnings(), ElementsAre(HasSubstr("(max-pixels) of 512")));
+  EXPECT_EQ(decoder.decode(small), decoded(small, i420));
+  decoder.set("max-pixels", "544");
+  EXPECT_EQ(decoder.decode(large), decoded(large, i420));
+}
+
 TEST_F(DecoderElement, ChoosesTheFormatThatLosesLeast) {
   for (const auto& [own, allowed, expected] :
        {std::tuple{i420, "format={Y444, NV12, I420}", i420},

@@ -7,27 +7,10 @@
 
 #include "gpujpeg/device.hpp"
 #include "gpujpeg/image.hpp"
+#include "gpujpeg/probe.hpp"
 #include "gpujpeg/result.hpp"
 
 namespace gpujpeg {
-
-/// The cuda backend decodes sequential JPEG wholly on the GPU. For the others, libjpeg-turbo
-/// reads the coefficients on the CPU and the GPU does the rest.
-enum class Coding { sequential, progressive, arithmetic };
-
-struct JpegInfo {
-  int width = 0;
-  int height = 0;
-  PixelFormat format = PixelFormat::i420;  ///< The nearest to the JPEG's own samples.
-  ColorSpace color{};                      ///< What those samples mean.
-  int restart_interval = 0;                ///< In MCUs; 0 for none.
-  Coding coding = Coding::sequential;
-
-  bool operator==(const JpegInfo&) const = default;
-};
-
-/// Reads the headers only. A JPEG that Decoder would refuse for its kind is refused here too.
-Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg);
 
 /// Decodes one frame at a time, for one thread at a time. Decoders share nothing, so several
 /// of them keep several frames in flight. After an error the next frame starts afresh.
@@ -44,6 +27,10 @@ class Decoder {
   /// Sets up what decoding into pictures like `image` needs, so that the first frame is as quick
   /// as the rest. Optional. The planes are not looked at.
   Status prepare(const Image& image);
+
+  /// The most that decoding this JPEG makes a new decoder hold. Nothing is allocated, and the
+  /// planes are not looked at.
+  Result<MemoryUse> memory_needed(std::span<const std::uint8_t> jpeg, const Image& image) const;
 
   /// Starts a frame, after the work already on `stream` if one is given. `jpeg` is in host
   /// memory. It, the image and the stream belong to the decoder until collect() returns.

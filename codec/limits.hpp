@@ -1,0 +1,12 @@
+// Refuses a JPEG that would cost far more than its bytes suggest, before anything is allocated.
+#pragma once
+
+#include "codec/syntax/parser.hpp"
+
+namespace gpujpeg {
+
+/// Fails as syntax::parse() does, and with ErrorKind::over_limit.
+syntax::ParsedJpeg parse_within_limits(syntax::Bytes jpeg, syntax::Reach reach,
+                                       std::uint64_t max_pixels = UINT64_MAX);
+
+}  // namespace gpujpeg
