@@ -89,6 +89,28 @@ void limit_frames(GstElement* codec, gint64 frames) {
       new gint64(frames), [](gpointer left) { delete static_cast<gint64*>(left); });
 }
 
+GstPadProbeReturn fail_if_nothing_is_linked(GstPad* pad, GstPadProbeInfo* info, gpointer /*data*/) {
+  GstElement* parser = GST_PAD_PARENT(pad);
+  const auto is_unlinked = [](GstElement*, GstPad* any, gpointer) -> gboolean {
+    return !gst_pad_is_linked(any);
+  };
+  if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_EOS &&
+      gst_element_foreach_src_pad(parser, is_unlinked, nullptr)) {
+    GST_ELEMENT_FLOW_ERROR(parser, GST_FLOW_NOT_LINKED);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+/// parsebin may end a file whose streams nobody takes without any error, and the pipeline then
+/// waits for ever.
+void require_a_link(GstElement* parsebin) {
+  const auto on_pad = [](GstElement* /*parsebin*/, GstPad* pad, gpointer /*data*/) {
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, fail_if_nothing_is_linked, nullptr,
+                      nullptr);
+  };
+  g_signal_connect(parsebin, "pad-added", G_CALLBACK(+on_pad), nullptr);
+}
+
 void play(Pipeline& pipeline, Status& status) {
   pipeline.set_state(GST_STATE_PLAYING);
   if (GstElement* udpsrc = pipeline.element("socket")) advise_on_socket_buffer(udpsrc);
@@ -107,6 +129,7 @@ void play(Pipeline& pipeline, Status& status) {
 void run(const std::vector<std::string>& words, gint64 frames) {
   Pipeline pipeline(words);
   Status status(pipeline);
+  if (GstElement* parsebin = pipeline.element("parsebin0")) require_a_link(parsebin);
   if (frames > 0) limit_frames(status.codec(), frames);
   if (GstElement* fec = pipeline.element("protector")) {
     watch(fec, "sink", strip_header_extension);
