@@ -144,9 +144,11 @@ class EncoderElement final : public CodecElement {
   // In our order and not the filter's, so that a source with a choice picks I420, which RTP
   // carries.
   GstCaps* sink_caps(GstCaps* filter) {
-    const Owned<GstCaps> raw =
-        with_shapes_of(allowed_jpeg_caps(current_settings()).get(), usable_raw_caps().get());
-    return filter_caps(raw.get(), filter).release();
+    const Owned<GstCaps> jpeg = allowed_jpeg_caps(current_settings());
+    const Owned<GstCaps> raw = usable_raw_caps();
+    // Refusing everything here would end the stream upstream, before agree() can say why.
+    if (gst_caps_is_empty(jpeg.get())) return filter_caps(raw.get(), filter).release();
+    return filter_caps(with_shapes_of(jpeg.get(), raw.get()).get(), filter).release();
   }
 
   gboolean propose_allocation(GstQuery* query) {

@@ -81,7 +81,7 @@ TEST(Probe, NamesWhatIsWrongWithAHeader) {
 
 TEST(Probe, RefusesAFewBytesThatClaimAVastPicture) {
   EXPECT_TRUE(
-      failed_with(probe_with(0xC0, 5, {0xFF, 0, 0xFF, 0}), ErrorKind::truncated, "65280x65280"));
+      failed_with(probe_with(0xC0, 5, {0x3F, 0, 0x3F, 0}), ErrorKind::truncated, "16128x16128"));
 }
 
 }  // namespace

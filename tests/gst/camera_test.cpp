@@ -168,7 +168,7 @@ TEST_F(DamagedFrames, ThoseWithNoDataOrHalfTheirHeadersAreDropped) {
 }
 
 TEST_F(DamagedFrames, AVastPictureIsRefusedCleanly) {
-  Harness decoder(dec(), whole_frames);
+  Harness decoder(dec() + "max-pixels=4000000000", whole_frames);
   expect_dropped(decoder, with_size(jpeg, 25000, 15000));
   expect_dropped(decoder, joined({with_size(jpeg_of(gray8), 40000, 40000), Bytes(7'000'000)}));
   EXPECT_THAT(decoder.warnings(), ElementsAre(HasSubstr("25000x15000"), HasSubstr("too many")));

@@ -83,6 +83,12 @@ TEST_F(EncoderElement, FramesInFlightSettleOnOneQuality) {
   }
 }
 
+TEST_F(EncoderElement, SaysSoWhenDownstreamRefusesItsSampling) {
+  const Pipeline pipeline(test_video(1) + " ! " + enc() + "subsampling=444 ! rtpgpujpegpay");
+  EXPECT_FALSE(pipeline.reaches_eos());
+  EXPECT_THAT(pipeline.warnings(), testing::Contains(HasSubstr("accepts none of")));
+}
+
 TEST_F(EncoderElement, FollowsChangesOfSize) {
   Harness encoder(enc(), picture.caps());
   for (const auto& [width, height] : {std::pair{1, 1}, {65, 33}, {7, 9}}) {
