@@ -84,7 +84,7 @@ TEST_F(EncoderElement, FramesInFlightSettleOnOneQuality) {
 }
 
 TEST_F(EncoderElement, SaysSoWhenDownstreamRefusesItsSampling) {
-  const Pipeline pipeline(test_video(1) + " ! " + enc() + "subsampling=444 ! rtpgpujpegpay");
+  const Pipeline pipeline(test_video(1) + enc() + "subsampling=444 ! rtpgpujpegpay");
   EXPECT_FALSE(pipeline.reaches_eos());
   EXPECT_THAT(pipeline.warnings(), testing::Contains(HasSubstr("accepts none of")));
 }
