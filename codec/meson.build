@@ -49,12 +49,38 @@ gpu_sources = files(
   'gpu/table_cache.cpp',
 )
 
+# The plugin and our programs link this, so each is one file that works wherever it is copied.
 codec_library = static_library('gpujpeg-codec',
   portable_sources,
   have_cuda ? [gpu_sources, cuda_sources] : files('gpu/absent.cpp'),
+  # A version script can only narrow what is exported, so this leaves the choice to exports.map.
+  cpp_args: ['-fvisibility=default', '-fvisibility-inlines-hidden', '-fno-semantic-interposition'],
   include_directories: [project_root, codec_includes],
   implicit_include_directories: false,
   dependencies: [libjpeg_dep, cudart_dep],
   pic: true,
 )
 codec_dep = declare_dependency(link_with: codec_library, include_directories: codec_includes)
+
+shared_codec = shared_library('gpujpeg-codec',
+  link_whole: codec_library,
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+              '-Wl,--gc-sections'],
+  link_depends: 'exports.map',
+  version: meson.project_version(),
+  install: true,
+)
+meson.override_dependency('gpujpeg-codec',
+  declare_dependency(link_with: shared_codec, include_directories: codec_includes))
+
+# In a folder of their own, so that they never mix with those of CESNET's GPUJPEG.
+install_subdir('include/gpujpeg',
+  exclude_files: 'rtp.hpp',  # It serves only the plugin.
+  install_dir: get_option('includedir') / 'gpujpeg-codec',
+)
+import('pkgconfig').generate(
+  name: 'gpujpeg-codec',
+  description: 'JPEG encoder and decoder on CUDA, bit-exact with libjpeg-turbo (C++20)',
+  libraries: ['-L${libdir}', '-lgpujpeg-codec'],
+  subdirs: 'gpujpeg-codec',
+)
