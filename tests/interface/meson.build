@@ -1,0 +1,28 @@
+if get_option('tests').disabled()
+  subdir_done()
+endif
+
+check_interface = find_program('check')
+describe_elements = executable('describe-elements', 'describe_elements.cpp',
+  dependencies: gst_video_dep,
+  override_options: 'optimization=0',
+)
+interface_environment = {
+  'GST_PLUGIN_PATH_1_0': gst_plugin_dir,
+  'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+}
+
+interface_updates = []
+foreach list, arguments : {
+  'elements': [describe_elements, have_cuda_memory ? 'cuda-memory' : 'system-memory'],
+  'symbols': [shared_codec, gst_plugin],
+}
+  test('interface-' + list, check_interface, args: [list, arguments], depends: gst_plugin,
+       env: interface_environment, suite: 'gst')
+  interface_updates += run_target('update-' + list,
+    command: [check_interface, list, arguments],
+    depends: gst_plugin,
+    env: interface_environment + {'UPDATE': 'yes'},
+  )
+endforeach
+alias_target('update-interface', interface_updates)
