@@ -1,5 +1,5 @@
 project('gst-gpujpeg', 'cpp',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'BSD-2-Clause',
   meson_version: '>= 0.61',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
@@ -14,10 +14,18 @@ project_root = include_directories('.')
 
 subdir('cuda')
 subdir('codec')
-subdir('gst')
-subdir('pipelines')
-subdir('tools')
-subdir('tests')
+if get_option('plugin')
+  subdir('gst')
+  subdir('pipelines')
+endif
+# Another project's build has no use for our benchmarks and tests.
+if get_option('plugin') and not meson.is_subproject()
+  subdir('tools')
+  subdir('tests')
+endif
+
+meson.add_install_script('tools/finish-install', get_option('bindir'), get_option('libdir'),
+                         get_option('plugin') ? [plugin_install_dir, stock_plugins_dir] : [])
 
 summary('Backends', have_cuda ? 'cuda and cpu' : 'cpu only')
 if not have_cuda and not get_option('cuda').disabled()

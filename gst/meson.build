@@ -58,9 +58,16 @@ elements_dep = declare_dependency(
   dependencies: elements_deps,
 )
 
+# Beside GStreamer's own plugins, if they are under the same prefix.
+stock_plugins_dir = dependency('gstreamer-1.0').get_variable(pkgconfig: 'pluginsdir')
+plugin_install_dir = get_option('prefix') / get_option('libdir') / 'gstreamer-1.0'
+if get_option('prefix') != '/' and stock_plugins_dir.startswith(get_option('prefix') + '/')
+  plugin_install_dir = stock_plugins_dir
+endif
+
 gst_plugin = shared_library('gstgpujpeg',
   dependencies: [elements_dep, codec_dep],
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_dir: plugin_install_dir,
 )
 gst_plugin_dir = meson.current_build_dir()

@@ -2,6 +2,8 @@
 # What the scripts here share: options, sources, and finding the plugin.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# An installed copy has its programs beside it, as a finished build has.
+[[ ! -x $root/pipelines/gpujpeg-launch ]] || GPUJPEG_BUILD_DIR=$root
 build_dir=${GPUJPEG_BUILD_DIR:-$root/build}
 
 backend=auto

@@ -14,12 +14,19 @@ loopback_dep = declare_dependency(
 
 demo_program = executable('gpujpeg-demo', 'loopback/demo.cpp', dependencies: loopback_dep)
 
+# The scripts find common.sh and their programs beside themselves.
+scripts_install_dir = get_option('libexecdir') / 'gst-gpujpeg' / 'pipelines'
+install_data('common.sh', 'receive', 'record', 'send', 'transcode', 'webcam',
+             install_dir: scripts_install_dir)
+
 gio_dep = dependency('gio-2.0')
 script_programs = [
   demo_program,
   executable('gpujpeg-launch', 'programs/launch.cpp', 'programs/status.cpp',
     include_directories: project_root,
     dependencies: [loopback_dep, gio_dep, dependency('gstreamer-rtp-1.0')],
+    install: true,
+    install_dir: scripts_install_dir,
   ),
 ]
 
@@ -29,7 +36,10 @@ if rtsp_server_dep.found()
   script_programs += executable('gpujpeg-rtsp-server', 'programs/rtsp_server.cpp',
     include_directories: project_root,
     dependencies: [loopback_dep, gio_dep, rtsp_server_dep],
+    install: true,
+    install_dir: scripts_install_dir,
   )
+  install_data('serve', install_dir: scripts_install_dir)
 endif
 
 if have_cuda_memory
