@@ -17,8 +17,8 @@ constexpr std::array<double, cuda::RateGoal::max_anchors> anchor_qualities{
     13, 20,       30,       40,       50,        60,        70,        76, 81,   85, 88,
     91, 93,       95,       96,       97,        98,        98.5,      99, 99.5, 100};
 
-// So many pairs of MCUs give a photograph's size to about 1 %.
-constexpr std::size_t sampled_pairs = 1024;
+// So many pairs of MCUs give a photograph's size to within 1 or 2 %.
+constexpr std::size_t sampled_pairs = 512;
 
 // Shares of the bytes that the budget has over a grey frame.
 constexpr double climb_share = 0.965;

@@ -13,7 +13,7 @@ inline constexpr int encode_tiles_per_sm = 5;
 inline constexpr int encode_window_words = 1792;
 
 /// How many tiles share the rungs at which rate control counts the same MCUs.
-inline constexpr int estimate_teams = 4;
+inline constexpr int estimate_teams = 8;
 
 inline constexpr int unstuff_threads = 256;
 inline constexpr int survey_threads = 192;

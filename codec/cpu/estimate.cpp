@@ -15,7 +15,7 @@ struct SampledBlock {
   bool is_filler;
 };
 
-using SampledMcu = std::vector<SampledBlock>;
+using SampledMcu = std::span<SampledBlock>;
 
 class Estimate {
  public:
@@ -24,31 +24,40 @@ class Estimate {
         goal_(goal),
         scan_(job.interleaved_scan()),
         sampler_(job),
-        quantizers_(goal.anchor_count) {
+        highest_(quantizers_at(goal.anchor_count - 1)) {
     strip_.resize(frame_, 1);
-    for (int anchor = 0; anchor < goal.anchor_count; ++anchor) {
-      for (int at = 0; at < 2 * cuda::block_size; ++at) {
-        const auto [table, index] = std::div(at, cuda::block_size);
-        quantizers_[anchor].of[table][index] = goal.quantizer(goal.anchors[anchor], table, index);
+    const std::size_t size = scan_.blocks_per_mcu();
+    blocks_.reserve(goal.sample.size() * size);
+    for (std::uint32_t first = 0; first < goal.sample.size(); first += 2) {
+      for (const int own : {0, 1}) transform(goal.sample.frame_mcu(first + own));
+      for (const int own : {0, 1}) {
+        predict(goal.sample.frame_mcu(first + own), {&blocks_[(first + own) * size], size},
+                {&blocks_[(first + 1 - own) * size], size});
       }
     }
   }
 
-  cuda::RateChoice choose() {
-    std::array<SampledMcu, 2> pair;
-    for (std::uint32_t first = 0; first < goal_.sample.size(); first += 2) {
-      for (const int own : {0, 1}) transform(goal_.sample.frame_mcu(first + own), pair[own]);
-      for (const int own : {0, 1})
-        count(goal_.sample.frame_mcu(first + own), pair[own], pair[1 - own]);
-    }
-    return goal_.choose(bits_.data());
+  cuda::RateChoice choose() const {
+    std::array<std::optional<std::uint64_t>, cuda::RateGoal::max_anchors> known;
+    return goal_.choose([&](int anchor) {
+      std::optional<std::uint64_t>& bits = known[anchor];
+      return bits ? *bits : bits.emplace(count_bits(anchor));
+    });
   }
 
  private:
-  void transform(std::uint32_t mcu, SampledMcu& blocks) {
+  cuda::Quantizers quantizers_at(int anchor) const {
+    cuda::Quantizers quantizers{};
+    for (int at = 0; at < 2 * cuda::block_size; ++at) {
+      const auto [table, index] = std::div(at, cuda::block_size);
+      quantizers.of[table][index] = goal_.quantizer(goal_.anchors[anchor], table, index);
+    }
+    return quantizers;
+  }
+
+  void transform(std::uint32_t mcu) {
     const auto [mcu_y, mcu_x] = std::div(static_cast<int>(mcu), scan_.mcus.width);
     if (std::exchange(strip_y_, mcu_y) != mcu_y) sampler_.fill(mcu_y, strip_);
-    blocks.clear();
     for (const syntax::Scan::Member& member : scan_.members) {
       const syntax::Size in_picture = frame_.blocks(member.component);
       const auto [across, down] = member.mcu_blocks;
@@ -59,14 +68,14 @@ class Estimate {
           std::memcpy(&row, strip_[member.component].row(y++) + x * block_side, sizeof row);
         }
         const int table = frame_.table_of(member.component);
-        blocks.push_back(
+        blocks_.push_back(
             {{}, table, x >= in_picture.width || mcu_y * down + at / across >= in_picture.height});
-        blocks.back().counted.transform(samples, quantizers_.back().of[table]);
+        blocks_.back().counted.transform(samples, highest_.of[table]);
       }
     }
   }
 
-  void count(std::uint32_t mcu, SampledMcu& blocks, const SampledMcu& partner) {
+  void predict(std::uint32_t mcu, SampledMcu blocks, SampledMcu partner) const {
     const auto luma_blocks = static_cast<int>(scan_.members[0].mcu_blocks.area());
     for (int in_mcu = 0; auto& [counted, table, is_filler] : blocks) {
       const cuda::Predecessor before = cuda::predecessor_of(in_mcu++, luma_blocks);
@@ -75,10 +84,16 @@ class Estimate {
             (before.is_in_own_mcu ? blocks : partner)[before.in_mcu].counted.coefficients[0];
       }
       if (is_filler) counted.flatten();
-      for (int anchor = goal_.anchor_count - 1; anchor >= 0; --anchor) {
-        bits_[anchor] += counted.count_bits(quantizers_[anchor].of[table], goal_.costs[table]);
-      }
     }
+  }
+
+  // Counting forgets the coefficients that become zero, so it works on copies.
+  std::uint64_t count_bits(int anchor) const {
+    const cuda::Quantizers quantizers = quantizers_at(anchor);
+    std::uint64_t bits = 0;
+    for (SampledBlock copy : blocks_)
+      bits += copy.counted.count_bits(quantizers.of[copy.table], goal_.costs[copy.table]);
+    return bits;
   }
 
   const syntax::Frame& frame_;
@@ -87,8 +102,8 @@ class Estimate {
   Sampler sampler_;
   Planes strip_;
   int strip_y_ = -1;
-  std::vector<cuda::Quantizers> quantizers_;
-  std::array<std::uint64_t, cuda::RateGoal::max_anchors> bits_{};
+  cuda::Quantizers highest_;
+  std::vector<SampledBlock> blocks_;
 };
 
 }  // namespace

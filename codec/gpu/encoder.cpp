@@ -44,6 +44,14 @@ cuda::Quantizers quantizers_of(const syntax::Frame& frame) {
   return quantizers;
 }
 
+// Reading pinned pixels over the bus overlaps the upload with the work. It pays only if each is
+// read once, in long runs.
+bool reads_in_place(const detail::EncodeJob& job) {
+  static const bool on = getenv("ZC") != nullptr;
+  return on && job.scans.size() == 1 && !job.optimize_huffman && !job.goal &&
+         surface_of(job.image).aligned && is_pinned(job.image);
+}
+
 // An ordinary frame is one launch, or two under a budget, made by submit(). Further scans and
 // fitted tables each need an earlier launch's result, so collect() makes theirs.
 class CudaEncoder final : public detail::EncoderBackend {
@@ -87,7 +95,7 @@ class CudaEncoder final : public detail::EncoderBackend {
     size_ = 0;
     queue_.use(stream);
     queue_.start([&](cuda::Stream chosen) {
-      const Image source = staging_.on_device(job.image);
+      const Image source = reads_in_place(job) ? job.image : staging_.on_device(job.image);
       copy_pixels(source, job.image, chosen);
       task_.source = surface_of(source);
       task_.quantizers = quantizers_of(job.frame);

@@ -55,6 +55,17 @@ Image Staging::on_device(const Image& image) {
   return twin;
 }
 
+bool is_pinned(const Image& image) {
+  if (image.memory != Memory::host) return false;
+  for (int index = 0; index < format_info(image.format).plane_count; ++index) {
+    const PlaneSize size = size_of(image, index);
+    const Plane& plane = image.planes[index];
+    if (!cuda::is_pinned(plane.data, plane.stride_bytes * (size.rows - 1) + size.row_bytes))
+      return false;
+  }
+  return true;
+}
+
 void copy_pixels(const Image& to, const Image& from, cuda::Stream stream) {
   if (to.planes[0].data == from.planes[0].data) return;
   if (format_info(to.format).plane_count > 1 && is_one_run(to) && is_one_run(from)) {

@@ -19,6 +19,9 @@ class Staging {
   Scratch<std::uint8_t> memory_;
 };
 
+/// Whether kernels can read the picture where it is, in pinned host memory.
+bool is_pinned(const Image& image);
+
 /// Does nothing if the two are the same picture.
 void copy_pixels(const Image& to, const Image& from, cuda::Stream stream);
 

@@ -22,7 +22,7 @@ struct Estimate {
       uint64_t totals[RateGoal::max_anchors];
     };
     Quantizers quantizers[max_own_anchors];
-    SymbolCosts costs[2];
+    RateGoal goal;  // A kernel's parameters are slow to read at a different place in each lane.
     DcStore dcs;
     uint32_t bits[max_own_anchors];
     bool is_last;
@@ -45,18 +45,20 @@ struct Estimate {
     const Tile tile(task, tile_index() / teams, sample.size(), true);
     const Anchors anchors(task.goal);
 
+    copy_bytes(&shared.goal, &task.goal, sizeof shared.goal);
     load_samples(
         task, tile, [&](uint32_t index) { return sample.frame_mcu(index); }, shared.samples);
-    prepare_tables(task.goal, anchors, shared);
     sync_tile();
 
+    prepare_tables(shared.goal, anchors, shared);
     count_bits(task, tile, anchors, shared);
     sync_tile();
 
     if (thread_index() < anchors.count) {
       atomic_add(task.state->bits + anchors[thread_index()], uint64_t{shared.bits[thread_index()]});
     }
-    if (finishes_last(task.state->finished_tiles, shared.is_last)) choose(task, shared.totals);
+    if (finishes_last(task.state->finished_tiles, shared.is_last))
+      choose(task, shared.goal, shared.totals);
   }
 
  private:
@@ -68,7 +70,6 @@ struct Estimate {
       shared.quantizers[own].of[table][at % block_size] =
           goal.quantizer(goal.anchors[anchors[own]], table, at % block_size);
     }
-    copy_bytes(shared.costs, goal.costs, sizeof shared.costs);
     if (thread_index() < anchors.count) shared.bits[thread_index()] = 0;
   }
 
@@ -78,7 +79,7 @@ struct Estimate {
     const Block block(task, tile);
     const uint32_t mcu = task.goal.sample.frame_mcu(tile.first_mcu + block.mcu);
     const BlockSamples samples = shared.samples.block(tile.slot(block.mcu, block.in_mcu));
-    sync_tile();  // The samples are in registers, so coefficients may overwrite them.
+    sync_tile();  // For the tables. And the samples are in registers, so may be overwritten.
 
     CountedBlock<Coefficients::Block> counted{shared.coefficients.own(), {}, 0};
     const bool is_counted = block.is_coded && anchors.count > 0;
@@ -96,7 +97,7 @@ struct Estimate {
     if (is_counted && block.is_filler(task, mcu)) counted.flatten();
     for (int own = 0; own < anchors.count; ++own) {
       const uint32_t bits = is_counted ? counted.count_bits(shared.quantizers[own].of[block.table],
-                                                            shared.costs[block.table])
+                                                            shared.goal.costs[block.table])
                                        : 0;
       const uint32_t warp_bits = warp_inclusive_scan(bits);
       if (lane_index() == warp_size - 1) atomic_add(shared.bits + own, warp_bits);
@@ -116,17 +117,18 @@ struct Estimate {
     return is_last;
   }
 
-  GPUJPEG_DEVICE static void choose(const EstimateTask& task, uint64_t* totals) {
+  GPUJPEG_DEVICE static void choose(const EstimateTask& task, const RateGoal& goal,
+                                    uint64_t* totals) {
     if (thread_index() < task.goal.anchor_count) {
       totals[thread_index()] = load_relaxed(task.state->bits + thread_index());
       task.state->bits[thread_index()] = 0;
     }
     sync_tile();
-    const RateChoice choice = task.goal.choose(totals);
+    const RateChoice choice = goal.choose([&](int anchor) { return totals[anchor]; });
     if (thread_index() == 0) *task.choice = choice;
     for (int at = thread_index(); at < 2 * block_size; at += thread_count()) {
       task.state->chosen.of[at / block_size][at % block_size] =
-          task.goal.quantizer(choice.rung, at / block_size, at % block_size);
+          goal.quantizer(choice.rung, at / block_size, at % block_size);
     }
   }
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <cmath>
 #include <cstdint>
 
 #include "cuda/platform/qualifiers.hpp"
@@ -22,7 +21,11 @@ struct alignas(16) Quantizers {
 inline constexpr float quantized_zero = 0x1.8p23F;
 
 GPUJPEG_DEVICE float quantize(int coefficient, float quantizer) {
-  return std::fma(static_cast<float>(coefficient), quantizer, float{quantized_zero});
+#ifdef __CUDA_ARCH__
+  return fmaf(static_cast<float>(coefficient), quantizer, quantized_zero);
+#else  // The product is exact, and std::fma() can be a slow call.
+  return static_cast<float>(coefficient * double{quantizer} + quantized_zero);
+#endif
 }
 
 GPUJPEG_DEVICE int16_t quantized_value(float quantized) {

@@ -112,27 +112,37 @@ struct RateGoal {
     return rung.quantizer(standard_steps[table][index], index);
   }
 
-  /// `bits` are the sample's at each anchor.
-  constexpr RateChoice choose(const uint64_t* bits) const {
+  /// bits(anchor) gives the sample's. It is asked about only a few.
+  template <typename Bits>
+  GPUJPEG_DEVICE RateChoice choose(const Bits& bits) const {
     const int at_least = highest_within(bits, climb_bits).index;
     const int at_most = highest_within(bits, stay_bits).index;
     const Rung rung = Rung{std::min(std::max(previous.index, at_least), at_most)}.rounded_down();
-    int above = 0;
-    while (anchors[above].index < rung.index) ++above;
-    if (anchors[above].index == rung.index) return {rung, bits[above]};
-    const uint32_t up = anchors[above].index - rung.index;
-    const uint32_t down = rung.index - anchors[above - 1].index;
-    return {rung, (bits[above - 1] * up + bits[above] * down) / (up + down)};
+    const int below = last_anchor([&](int anchor) { return anchors[anchor].index <= rung.index; });
+    if (anchors[below].index == rung.index) return {rung, bits(below)};
+    const uint32_t up = anchors[below + 1].index - rung.index;
+    const uint32_t down = rung.index - anchors[below].index;
+    return {rung, (bits(below) * up + bits(below + 1) * down) / (up + down)};
   }
 
  private:
-  constexpr Rung highest_within(const uint64_t* bits, uint64_t limit) const {
-    int below = anchor_count - 1;
-    while (below > 0 && bits[below] > limit) --below;
-    if (below == anchor_count - 1 || bits[below] > limit) return anchors[below];
+  // The last that passes, or else the first. The one after it has been seen to fail.
+  template <typename Test>
+  GPUJPEG_DEVICE int last_anchor(const Test& passes) const {
+    int anchor = 0;
+    for (int step = max_anchors / 2; step > 0; step /= 2) {
+      if (anchor + step < anchor_count && passes(anchor + step)) anchor += step;
+    }
+    return anchor;
+  }
+
+  template <typename Bits>
+  GPUJPEG_DEVICE Rung highest_within(const Bits& bits, uint64_t limit) const {
+    const int below = last_anchor([&](int anchor) { return bits(anchor) <= limit; });
+    if (below == anchor_count - 1 || bits(below) > limit) return anchors[below];
     const uint32_t rungs = anchors[below + 1].index - anchors[below].index;
     return {anchors[below].index +
-            static_cast<int>((limit - bits[below]) * rungs / (bits[below + 1] - bits[below]))};
+            static_cast<int>((limit - bits(below)) * rungs / (bits(below + 1) - bits(below)))};
   }
 };
 

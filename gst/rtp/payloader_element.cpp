@@ -41,6 +41,9 @@ class PayloaderElement {
  private:
   static constexpr guint static_payload_type = 26;
 
+  // Few enough that the receiver is at work while the rest are made, and enough to send in bulk.
+  static constexpr std::size_t packets_per_list = 32;
+
   struct State {
     rtp::Packetizer packetizer;
     StreamDescription stream;
@@ -103,7 +106,13 @@ class PayloaderElement {
     if (std::exchange(state_->stream.size, frame->size) != frame->size && !announce()) {
       return negotiation_failure(base_->srcpad);
     }
-    return gst_rtp_base_payload_push_list(base_, packets_of(*frame, buffer, jpeg).release());
+    GstFlowReturn flow = GST_FLOW_OK;
+    for (std::size_t first = 0; first < frame->payloads.size() && flow == GST_FLOW_OK;
+         first += packets_per_list) {
+      flow =
+          gst_rtp_base_payload_push_list(base_, packets_of(*frame, first, buffer, jpeg).release());
+    }
+    return flow;
   }
 
   // One odd frame among good ones is a camera's hiccup. More of them are a wrong setting.
@@ -115,12 +124,13 @@ class PayloaderElement {
     return GST_FLOW_OK;
   }
 
-  Owned<GstBufferList> packets_of(const rtp::Packetizer::Frame& frame, GstBuffer* input,
-                                  const MappedBytes& jpeg) const {
+  Owned<GstBufferList> packets_of(const rtp::Packetizer::Frame& frame, std::size_t first,
+                                  GstBuffer* input, const MappedBytes& jpeg) const {
     const SizeExtension size = size_extension(frame.size);
     const auto extension = std::span(size).first(frame.size.fits_header() ? 0 : size.size());
-    Owned<GstBufferList> packets(gst_buffer_list_new_sized(frame.payloads.size()));
-    for (const rtp::Payload& payload : frame.payloads) {
+    const std::size_t count = std::min(packets_per_list, frame.payloads.size() - first);
+    Owned<GstBufferList> packets(gst_buffer_list_new_sized(count));
+    for (const rtp::Payload& payload : frame.payloads.subspan(first, count)) {
       const bool is_last = &payload == &frame.payloads.back();
       GstBuffer* packet = new_packet(extension, payload.headers, is_last);
       gst_buffer_list_add(packets.get(), packet);
@@ -130,7 +140,7 @@ class PayloaderElement {
       packet->dts = input->dts;
       if (is_last) GST_BUFFER_FLAG_SET(packet, GST_BUFFER_FLAG_MARKER);
     }
-    if (GST_BUFFER_IS_DISCONT(input)) {
+    if (first == 0 && GST_BUFFER_IS_DISCONT(input)) {
       GST_BUFFER_FLAG_SET(gst_buffer_list_get(packets.get(), 0), GST_BUFFER_FLAG_DISCONT);
     }
     return packets;

@@ -47,17 +47,23 @@ Pair our_codec(const Settings& settings, const GstVideoInfo& video, const std::s
 std::string describe(const Settings& settings, const GstVideoInfo& video) {
   const std::string memory = settings.cuda_memory ? cuda_caps : "video/x-raw";
   const Pair codec = settings.codec.value_or(our_codec(settings, video, memory));
+  // This keeps the socket drained while a frame is decoded. Our decoder needs none on a GPU,
+  // and waking its thread would add a third to its time.
+  const std::string queue = settings.cuda_memory && !settings.codec
+                                ? ""
+                                : " ! queue max-size-bytes=0 max-size-time=0 max-size-buffers=" +
+                                      std::to_string(settings.backlog) +
+                                      (settings.is_lost ? "" : " leaky=downstream");
   std::ostringstream text;
   // The sender is one thread and the receiver another, so a frame's first packets are read while
-  // its last are written. The queue keeps the socket drained while a frame is decoded.
+  // its last are written.
   text << "appsrc name=source format=time block=true max-bytes=1"
        << (settings.cuda_memory ? " ! cudaupload" : "")
        << " ! capsfilter name=start caps=" << memory << " ! " << codec.sending << " ! "
        << settings.rtp.sending << " name=payloader timestamp-offset=0 mtu=" << settings.mtu << " ! "
        << describe_network(settings, video) << " ! " << settings.rtp.receiving
-       << " name=depayloader ! queue max-size-bytes=0 max-size-time=0 max-size-buffers="
-       << settings.backlog << (settings.is_lost ? "" : " leaky=downstream") << " ! "
-       << codec.receiving << " ! appsink name=sink caps=" << memory
+       << " name=depayloader" << queue << " ! " << codec.receiving
+       << " ! appsink name=sink caps=" << memory
        << " sync=false async=false max-buffers=4 enable-last-sample=false";
   return text.str();
 }
