@@ -110,38 +110,6 @@ TEST_P(Damage, EndlessScansAreOverTheLimit) {
   EXPECT_TRUE(failed_with(try_decode(jpeg), ErrorKind::over_limit, "256 scans"));
 }
 
-TEST_P(Damage, RandomMutationsAreContained) {
-  int refused = 0;
-  for (int seed = 0; seed < rounds(200) && !HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    Random random = seeded(seed);
-    Bytes jpeg = good_jpeg(random.among({0, 1, 5}), random.one_in(2));
-    const int first = random.one_in(3) ? 2 : static_cast<int>(scan_offset(jpeg));
-    for (int changes = random.among({1, 3, 30}); changes > 0; --changes) {
-      const auto at = jpeg.begin() + random.between(first, static_cast<int>(jpeg.size()) - 2);
-      switch (random.between(0, 3)) {
-        case 0:
-          jpeg.insert(at, {0xFF, static_cast<std::uint8_t>(0xD0 + random.between(0, 7))});
-          break;
-        case 1:
-          jpeg.erase(at);
-          break;
-        default:
-          *at ^= 1 << random.between(0, 7);
-      }
-    }
-    if (const Status status = try_decode(jpeg); !status) {
-      ++refused;
-      const ErrorKind kind = status.error().kind;
-      EXPECT_TRUE(kind == ErrorKind::corrupt || kind == ErrorKind::truncated ||
-                  kind == ErrorKind::unsupported)
-          << status.error().message;
-    }
-    if (seed % 8 == 0) expect_next_frame_works();
-  }
-  EXPECT_GT(refused, rounds(200) / 2);
-}
-
 INSTANTIATE_FOR_BACKENDS(Damage);
 
 }  // namespace

@@ -1,6 +1,7 @@
 // How much work the kernels do, counted by the emulator instead of timed.
 #include "tests/codec/fixture.hpp"
 #include "tests/emulator/emulator.hpp"
+#include "tests/support/hostile.hpp"
 
 namespace gpujpeg::test {
 namespace {
@@ -123,26 +124,6 @@ TEST_P(Work, MemoryNeededIsACloseUpperBound) {
     ASSERT_TRUE(succeeded(decoder.decode(jpeg, picture.image())));
     expect_close(to_decode);
   }
-}
-
-// Every block is 64 symbols of 16 bits, so each guess keeps its own phase and none ever merge.
-Bytes never_synchronizing(int width, int height, std::uint8_t scans) {
-  constexpr std::size_t bytes_per_sample = 2;
-  Bytes jpeg = reference_encode(Picture(PixelFormat::y444, width, height),
-                                {.quality = 100, .factors = std::vector<Factors>(scans, {1, 1})});
-  jpeg.resize(find_marker(jpeg, 0xC4));
-  for (const std::uint8_t table : {0x00, 0x10}) {
-    Bytes segment{0xFF, 0xC4, 0, 20, table};
-    segment.resize(22);
-    segment[5 + 14] = 1;  // One code, of 15 bits, for a value of one bit.
-    segment.back() = 1;
-    jpeg.insert(jpeg.end(), segment.begin(), segment.end());
-  }
-  for (std::uint8_t component = 1; component <= scans; ++component) {
-    jpeg.insert(jpeg.end(), {0xFF, 0xDA, 0, 8, 1, component, 0, 0, 63, 0});
-    jpeg.resize(jpeg.size() + bytes_per_sample * width * height);
-  }
-  return jpeg;
 }
 
 TEST_P(Work, AStreamThatNeverSynchronisesIsWalkedSerially) {
