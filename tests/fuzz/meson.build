@@ -1,0 +1,22 @@
+fuzz_targets_dep = declare_dependency(
+  dependencies: [test_support_dep, sanitized_codec_dep],
+  link_with: static_library('fuzz-targets', 'decoder.cpp', 'rtp.cpp', 'syntax.cpp',
+    dependencies: [test_support_dep, sanitized_codec_dep],
+    override_options: ['optimization=1'],
+  ),
+)
+
+test('fuzz',
+  executable('fuzz-test', 'seeded_test.cpp',
+    dependencies: [gtest_main_dep, fuzz_targets_dep],
+    override_options: ['optimization=0'],
+  ),
+  protocol: 'gtest', timeout: 900,
+)
+
+# It links only in the build that tests/fuzz/run makes with Clang.
+executable('fuzzer', 'libfuzzer.cpp',
+  dependencies: fuzz_targets_dep,
+  link_args: '-fsanitize=fuzzer',
+  build_by_default: false,
+)
