@@ -14,6 +14,7 @@ project_root = include_directories('.')
 
 subdir('cuda')
 subdir('codec')
+subdir('tools/console')
 if get_option('plugin')
   subdir('gst')
   subdir('pipelines')

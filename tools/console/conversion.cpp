@@ -1,0 +1,244 @@
+#include "tools/console/conversion.hpp"
+
+#include <sched.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <thread>
+
+#include "tools/console/sink.hpp"
+#include "tools/console/source.hpp"
+#include "tools/console/worker.hpp"
+
+namespace gpujpeg::console {
+namespace {
+
+/// One file is read and written by one thread at a time, so more would only take memory.
+constexpr std::size_t max_threads_per_file = 8;
+/// On a large machine, these already fill a GPU's link.
+constexpr std::size_t max_default_threads_per_gpu = 16;
+
+template <typename Step>
+std::optional<std::string> failure_of(const Step& step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  } catch (const std::exception& failure) {
+    return failure.what();
+  }
+}
+
+/// Whether the flags or the output's name say to encode. If neither does, the input decides.
+std::optional<bool> asked_to_encode(const Job& job, const Options& options) {
+  if (options.encode || options.decode) return options.encode;
+  const FileType* const type = options.output_type ? options.output_type : type_of_path(job.output);
+  return type ? std::optional(type->is_jpeg()) : std::nullopt;
+}
+
+/// One input to one output. Frames are read in order, coded at once, and written in order.
+class Conversion {
+ public:
+  Conversion(const Job& job, const Options& options, Report& report)
+      : job_(job),
+        options_(options),
+        report_(report),
+        source_(job.input, options.hints, asked_to_encode(job, options) == false),
+        encodes_(asked_to_encode(job, options).value_or(!source_.type().is_jpeg())),
+        sink_(job, encodes_, options) {
+    const Container container = sink_.type().container;
+    interleaves_ = options.interleaved.value_or(container == Container::mjpeg);
+    if (container == Container::mjpeg || container == Container::y4m ||
+        (encodes_ && job.output == "-" && !options.output_type)) {
+      source_.expect_video();
+    }
+  }
+
+  void run(std::span<Worker> workers) {
+    // A still picture should not pay for threads and their memory.
+    convert_frame(workers[0]);
+    if (has_more()) {
+      const auto work = [this](Worker& worker) {
+        while (convert_frame(worker)) {
+        }
+      };
+      std::vector<std::jthread> helpers;
+      for (Worker& worker : workers.subspan(1)) helpers.emplace_back(work, std::ref(worker));
+      work(workers[0]);
+    }
+    if (failure_) fail(*failure_);
+    if (frames_written_ == 0) fail("it has no good frame");
+    sink_.finish();
+    if (options_.verbosity > 1)
+      report_.note(text(job_.input, " -> ", sink_.name(), ": ", name_of(layout_), ", ",
+                        sink_.position(), " bytes"));
+    if (options_.iterations > 1) {
+      report_.note(text(job_.input, ": ", decimal(1e3 * codec_seconds_ / frames_written_, 4),
+                        encodes_ ? " ms to encode" : " ms to decode", " a frame, with transfers"));
+    }
+  }
+
+  const Layout& layout() const { return layout_; }
+  std::size_t bytes_read() const { return source_.position(); }
+  std::size_t bytes_written() const { return sink_.position(); }
+
+ private:
+  struct Frame {
+    std::size_t number = 0;
+    JpegInfo info{};
+    Layout layout{};
+    std::optional<std::string> failure{};
+  };
+
+  bool has_more() {
+    if (is_over_ || !source_.has_more()) return false;
+    if (!sink_.holds_one_picture() || frames_written_ == 0) return true;
+    report_.note(text(job_.input, ": only the first frame fits in ", sink_.name()));
+    is_over_ = true;
+    return false;
+  }
+
+  std::optional<Frame> read_frame(Room& room) {
+    const std::lock_guard lock(reading_);
+    Frame frame{.number = frames_read_};
+    bool is_there = true;
+    frame.failure = failure_of([&] {
+      is_there = has_more();
+      if (!is_there) return;
+      if (encodes_) {
+        frame.layout = source_.read_picture(room);
+      } else {
+        frame.info = source_.read_jpeg(room);
+        frame.layout = sink_.layout_for(frame.info);
+      }
+    });
+    if (!is_there) return std::nullopt;
+    ++frames_read_;
+    return frame;
+  }
+
+  bool convert_frame(Worker& worker) {
+    std::optional<Frame> frame = read_frame(worker.source());
+    if (!frame) return false;
+    Bytes result;
+    if (!frame->failure) {
+      frame->failure = failure_of([&] {
+        result = encodes_ ? worker.encode(frame->layout, interleaves_)
+                          : worker.decode(frame->info, frame->layout);
+      });
+    }
+    std::unique_lock lock(writing_);
+    turn_changed_.wait(lock, [&] { return turn_ == frame->number; });
+    if (!failure_) write_frame(*frame, result, worker.seconds());
+    if (failure_) is_over_ = true;
+    ++turn_;
+    turn_changed_.notify_all();
+    return true;
+  }
+
+  void write_frame(const Frame& frame, Bytes result, double seconds) {
+    if (!frame.failure) {
+      if (sink_.holds_one_picture() && frames_written_ > 0) return;
+      failure_ = failure_of([&] { sink_.write(frame.layout, result); });
+      if (failure_) return;
+      layout_ = frame.layout;
+      codec_seconds_ += seconds;
+      ++frames_written_;
+      report_.frame_done();
+    } else if (options_.keep_going) {
+      report_.error(job_.input, text("frame ", frame.number + 1, " is left out: ", *frame.failure));
+    } else if (frame.number == 0) {
+      failure_ = frame.failure;
+    } else {
+      failure_ = text("frame ", frame.number + 1, ": ", *frame.failure,
+                      " (--keep-going keeps the good frames)");
+    }
+  }
+
+  const Job& job_;
+  const Options& options_;
+  Report& report_;
+  Source source_;
+  bool encodes_;
+  bool interleaves_ = false;
+  Sink sink_;
+  std::atomic<bool> is_over_ = false;
+  std::atomic<std::size_t> frames_written_ = 0;
+
+  std::mutex reading_;
+  std::size_t frames_read_ = 0;
+
+  std::mutex writing_;
+  std::condition_variable turn_changed_;
+  std::size_t turn_ = 0;
+  std::optional<std::string> failure_;
+  Layout layout_;
+  double codec_seconds_ = 0;
+};
+
+// Given both -e and -d, gpujpegtool decodes what it has just encoded.
+void decode_again(const Job& job, const Layout& original, std::span<Worker> workers,
+                  Options options, Report& report) {
+  if (Target::of(job.output).is_stream) fail("-e with -d needs a regular file for the JPEG");
+  options.encode = false;
+  options.output_type = nullptr;
+  const std::string_view extension = original.packing == Packing::gray ? "r"
+                                     : original.colors == Colors::rgb  ? "rgb"
+                                                                       : "yuv";
+  const Job back{job.output, text(job.output, ".decoded.", extension)};
+  Conversion(back, options, report).run(workers);
+}
+
+void run_job(const Job& job, std::span<Worker> workers, const Options& options, Report& report) {
+  const std::optional<std::string> failure = failure_of([&] {
+    if (!job.objection.empty()) fail(job.objection);
+    Conversion conversion(job, options, report);
+    conversion.run(workers);
+    if (options.encode && options.decode)
+      decode_again(job, conversion.layout(), workers, options, report);
+    report.file_done(conversion.bytes_read(), conversion.bytes_written());
+  });
+  if (failure) report.file_failed(job.input, *failure);
+}
+
+std::size_t default_threads(std::span<const Device> devices) {
+  cpu_set_t allowed;
+  const std::size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                                ? CPU_COUNT(&allowed)
+                                : std::thread::hardware_concurrency();
+  // Even on one core, a second thread has something to do while the first waits.
+  const std::size_t threads = std::max(cores, 2 * devices.size());
+  if (devices[0].backend() == Backend::cpu) return threads;
+  return std::min(threads, max_default_threads_per_gpu * devices.size());
+}
+
+}  // namespace
+
+void convert(const Plan& plan, std::span<const Device> devices, const Options& options,
+             Report& report) {
+  const std::size_t threads = options.threads > 0 ? options.threads : default_threads(devices);
+  const std::size_t lanes = plan.in_order ? 1 : std::min(threads, plan.jobs.size());
+  const std::size_t lane_threads = std::min(threads / lanes, max_threads_per_file);
+  std::vector<std::vector<Worker>> crews(lanes);
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
+    for (std::size_t index = 0; index < lane_threads; ++index)
+      crews[lane].emplace_back(devices[(lane + index) % devices.size()], options);
+  }
+
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](std::span<Worker> crew) {
+    for (std::size_t index = 0; (index = next++) < plan.jobs.size();)
+      run_job(plan.jobs[index], crew, options, report);
+  };
+  report.start(plan.jobs.size());
+  {
+    std::vector<std::jthread> others;
+    for (std::size_t lane = 1; lane < lanes; ++lane)
+      others.emplace_back(work, std::span(crews[lane]));
+    work(crews[0]);
+  }
+  report.finish(options.verbosity > 0);
+}
+
+}  // namespace gpujpeg::console

@@ -1,0 +1,15 @@
+// Runs a plan. Each thread reads, codes and writes in turn, so together they overlap all three.
+#pragma once
+
+#include <span>
+
+#include "gpujpeg/device.hpp"
+#include "tools/console/plan.hpp"
+
+namespace gpujpeg::console {
+
+/// Threads take a file each. Where there are fewer files, they share the frames of a video.
+void convert(const Plan& plan, std::span<const Device> devices, const Options& options,
+             Report& report);
+
+}  // namespace gpujpeg::console

@@ -1,0 +1,14 @@
+// The answers to -I, -R and -L, as lines of text.
+#pragma once
+
+#include <string>
+
+#include "tools/console/file_type.hpp"
+
+namespace gpujpeg::console {
+
+std::string describe_file(const std::string& path, const Hints& hints);
+std::string describe_ranges(const std::string& path, const Hints& hints);
+std::string describe_gpus();
+
+}  // namespace gpujpeg::console

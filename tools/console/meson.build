@@ -1,0 +1,46 @@
+console_option = get_option('console')
+stb_dep = dependency('stb', required: console_option, disabler: true, include_type: 'system')
+
+# The readers and writers. They are plain functions, which the tests also call.
+console_format_sources = files(
+  'bitmap.cpp',
+  'file_type.cpp',
+  'input.cpp',
+  'layout.cpp',
+  'netpbm.cpp',
+  'output.cpp',
+  'pattern.cpp',
+  'png.cpp',
+  'source.cpp',
+  'y4m.cpp',
+)
+console_format_deps = [
+  stb_dep.partial_dependency(compile_args: true, includes: true),
+  dependency('libpng', required: console_option, disabler: true),
+  dependency('threads'),
+]
+
+console_library = static_library('console',
+  console_format_sources,
+  'conversion.cpp',
+  'inspect.cpp',
+  'main.cpp',
+  'options.cpp',
+  'plan.cpp',
+  'report.cpp',
+  'sink.cpp',
+  'worker.cpp',
+  cpp_args: '-DGPUJPEG_VERSION="@0@"'.format(meson.project_version()),
+  include_directories: [project_root, codec_includes],
+  implicit_include_directories: false,
+  dependencies: [console_format_deps, dependency('libexif', required: console_option, disabler: true)],
+)
+
+console_program = executable('gpujpeg',
+  link_whole: console_library,
+  dependencies: codec_dep,
+  install: true,
+)
+if not is_disabler(console_program)
+  install_man('gpujpeg.1')
+endif

@@ -1,0 +1,257 @@
+#include "tools/console/options.hpp"
+
+#include <getopt.h>
+
+#include <array>
+#include <climits>
+#include <cstdio>
+
+#include "tools/console/words.hpp"
+
+namespace gpujpeg::console {
+namespace {
+
+constexpr const char* help = R"(Usage: gpujpeg [OPTION]... INPUT OUTPUT [INPUT OUTPUT]...
+Encodes pictures and video to JPEG, or decodes them, on the GPU.
+An input is a file, a folder or -. The extensions give the direction.
+
+  -e, --encode               encode, whatever the extensions
+  -d, --decode               decode, whatever the extensions
+      --to EXTENSION         the kind of output, for folders and pipes
+  -s, --size WxH             of raw input
+  -f, --pixel-format FORMAT  u8, 444-u8-p012, 444-u8-p0p1p2, 422-u8-p1020,
+                             422-u8-p0p1p2, 420-u8-p0p1p2 or 4444-u8-p0123
+  -c, --colorspace SPACE     rgb, ycbcr-jpeg, ycbcr-bt601 or ycbcr-bt709
+  -a, --alpha                keep alpha
+  -N, --native               keep the colour space
+
+  -q, --quality 0-100        default 75
+  -S, --subsampled[=J:a:b]   4:2:0 if no value is given; default as the input
+  -r, --restart MCUS         restart interval; 0 for none, default automatic
+  -i, --interleaved          one scan, instead of one for each component
+  -g, --segment-info         accepted, but no index is written
+  -O KEY=VALUE               enc_hdr=JFIF|Exif|Adobe|SPIFF
+                             enc_metadata=orientation=0|90|180|270[-]
+                             enc_opt_flipped=1, dec_opt_flipped=1
+                             dec_opt_tga_rle=0
+
+  -D, --device N[,N]...      GPUs to use; or all, or cpu
+  -j, --jobs N               threads; default one a core
+      --keep-going           leave out a video's bad frames, and keep the rest
+  -n, --iterate N            code each picture N times, and print the time
+  -v, --verbose              print the speed; twice, each file too
+
+  -I, --info FILE            describe a file
+  -R, --component-range      print the least and greatest samples of files
+  -L, --device-list          list the GPUs
+  -V, --version
+  -h, --help
+
+'gpujpeg exts' lists the extensions, and 'man gpujpeg' has the rest.
+)";
+
+enum LongOnly { to = 256, keep_going };
+
+constexpr const char* short_options = ":CD:HI:LNO:RS::Vabc:def:ghij:n:oq:r:s:v";
+constexpr auto long_options = std::to_array<option>({
+    {"alpha", no_argument, nullptr, 'a'},
+    {"colorspace", required_argument, nullptr, 'c'},
+    {"component-range", no_argument, nullptr, 'R'},
+    {"convert", no_argument, nullptr, 'C'},
+    {"debug", no_argument, nullptr, 'b'},
+    {"decode", no_argument, nullptr, 'd'},
+    {"device", required_argument, nullptr, 'D'},
+    {"device-list", no_argument, nullptr, 'L'},
+    {"encode", no_argument, nullptr, 'e'},
+    {"fullhelp", no_argument, nullptr, 'H'},
+    {"help", no_argument, nullptr, 'h'},
+    {"info", required_argument, nullptr, 'I'},
+    {"interleaved", optional_argument, nullptr, 'i'},
+    {"iterate", required_argument, nullptr, 'n'},
+    {"jobs", required_argument, nullptr, 'j'},
+    {"keep-going", no_argument, nullptr, keep_going},
+    {"native", no_argument, nullptr, 'N'},
+    {"pixel-format", required_argument, nullptr, 'f'},
+    {"quality", required_argument, nullptr, 'q'},
+    {"restart", required_argument, nullptr, 'r'},
+    {"segment-info", optional_argument, nullptr, 'g'},
+    {"size", required_argument, nullptr, 's'},
+    {"subsampled", optional_argument, nullptr, 'S'},
+    {"to", required_argument, nullptr, to},
+    {"use-opengl", no_argument, nullptr, 'o'},
+    {"verbose", optional_argument, nullptr, 'v'},
+    {"version", no_argument, nullptr, 'V'},
+    {},
+});
+
+// In the order of their enumerations.
+constexpr std::array<std::string_view, 6> sampling_names{"4:2:0", "4:2:2", "4:4:4",
+                                                         "4:0:0", "4:4:0", "4:1:1"};
+constexpr std::array<std::string_view, 4> header_names{"JFIF", "Exif", "Adobe", "SPIFF"};
+
+bool parse_switch(std::string_view value, std::string_view what) {
+  if (value == "true" || value == "false") return value == "true";
+  return value.empty() || parse_number(value, what, 0, 1) == 1;
+}
+
+// With or without the colons. A fourth figure is alpha's.
+void set_sampling(std::string_view value, Options& options) {
+  if (value.starts_with('=')) value.remove_prefix(1);
+  std::string name;
+  for (const char figure : value.empty() ? "420" : value) {
+    if (figure != ':') name.append(name.empty() ? 0 : 1, ':').push_back(figure);
+  }
+  if (name.size() == 7 && (name.back() == '4' || name.back() == '0')) {
+    options.alpha |= name.back() == '4';
+    name.resize(5);
+  }
+  const auto* const found = std::ranges::find(sampling_names, name);
+  if (found == sampling_names.end())
+    fail("the subsampling '", value, "' is not one of 4:4:4 4:4:0 4:2:2 4:2:0 4:1:1 4:0:0");
+  options.sampling = static_cast<Sampling>(found - sampling_names.begin());
+}
+
+Header parse_header(std::string_view value) {
+  for (std::size_t index = 0; index < header_names.size(); ++index) {
+    if (lower_case(header_names[index]) == lower_case(value)) return static_cast<Header>(index);
+  }
+  fail("the header '", value, "' is not one of JFIF Exif Adobe SPIFF");
+}
+
+// Degrees clockwise, and a minus sign to mirror after that.
+Orientation parse_orientation(std::string_view value) {
+  constexpr std::array<std::string_view, 8> in_exif_order{"0",   "0-", "180",  "180-",
+                                                          "90-", "90", "270-", "270"};
+  std::string_view turn = value;
+  const bool is_orientation = take_until(turn, '=') == "orientation";
+  const auto* const found = std::ranges::find(in_exif_order, turn);
+  if (!is_orientation || found == in_exif_order.end())
+    fail("enc_metadata is '", value, "', not orientation=0|90|180|270, with - after it to mirror");
+  return static_cast<Orientation>(found - in_exif_order.begin() + 1);
+}
+
+void set_keyed_option(std::string_view value, Options& options) {
+  const std::string_view key = take_until(value, '=');
+  if (value.empty()) fail("-O ", key, " needs a value: -O KEY=VALUE");
+  if (key == "enc_hdr") {
+    options.header = parse_header(value);
+  } else if (key == "enc_metadata") {
+    options.orientation = parse_orientation(value);
+  } else if (key == "enc_exif_tag") {
+    if (lower_case(take_until(value, '=')) != "orientation")
+      fail("-O enc_exif_tag is not supported, except for Orientation=1 to 8");
+    options.orientation = static_cast<Orientation>(parse_number(value, "the orientation", 1, 8));
+    options.header = options.header.value_or(Header::exif);
+  } else if (key == "enc_opt_flipped") {
+    options.flip_input = parse_switch(value, key);
+  } else if (key == "dec_opt_flipped") {
+    options.flip_output = parse_switch(value, key);
+  } else if (key == "dec_opt_tga_rle") {
+    options.tga_run_lengths = parse_switch(value, key);
+  } else if (key != "enc_opt_out" && key != "enc_out_pinned") {  // Ours is always pinned.
+    fail("-O ", key, " is not supported");
+  }
+}
+
+void set_quality(std::string_view value, Options& options) {
+  const int given = parse_number(value, "the quality", -999, 999);
+  options.quality = std::clamp(given, 0, 100);
+  if (given != options.quality)
+    options.warnings.push_back(text("quality ", given, " is taken as ", options.quality));
+}
+
+void set_output_type(std::string_view value, Options& options) {
+  options.output_type = type_named(value.substr(value.starts_with('.') ? 1 : 0));
+  if (!options.output_type || !options.output_type->is_writable())
+    fail("--to ", value, " is no kind of file that can be written; see 'gpujpeg exts'");
+}
+
+void apply(int flag, std::string_view value, Options& options) {
+  using enum Options::Action;
+  // clang-format off
+  switch (flag) {
+    case 'e': options.encode = true; break;
+    case 'd': options.decode = true; break;
+    case to:  set_output_type(value, options); break;
+    case 's': options.hints.size = parse_size(value); break;
+    case 'f': options.hints.packing = parse_packing(value); break;
+    case 'c': options.hints.colors = parse_colors(value); break;
+    case 'a': options.alpha = true; break;
+    case 'N': options.native = true; break;
+    case 'q': set_quality(value, options); break;
+    case 'S': set_sampling(value, options); break;
+    case 'r': options.restart_interval = parse_number(value, "the restart interval", -1, 65535); break;
+    case 'i': options.interleaved = parse_switch(value, "--interleaved"); break;
+    case 'O': set_keyed_option(value, options); break;
+    case 'D': options.devices = value; break;
+    case 'j': options.threads = parse_number(value, "the number of jobs", 1, 1024); break;
+    case keep_going: options.keep_going = true; break;
+    case 'n': options.iterations = parse_number(value, "the number of iterations", 1, INT_MAX); break;
+    case 'v': options.verbosity = value.empty() ? options.verbosity + 1 : parse_number(value, "--verbose", -9, 9); break;
+    case 'I': options.action = describe; options.files.emplace_back(value); break;
+    case 'R': options.action = show_ranges; break;
+    case 'L': options.action = list_devices; break;
+    case 'g':
+      if (parse_switch(value, "--segment-info"))
+        options.warnings.emplace_back("-g writes no segment index; decoding is parallel without one");
+      break;
+    case 'C': fail("-C (--convert) is not supported: one side must be JPEG");
+    case 'o': fail("-o (--use-opengl) is not supported");
+    case 'b': fail("-b (--debug) is not supported");
+    case 'H': fail("-H (--fullhelp) is not supported: --help lists every option");
+  }
+  // clang-format on
+}
+
+bool asks_for_help(int flag, std::string_view value) {
+  return flag == 'h' || ((flag == 'O' || flag == 'f' || flag == 'c' || flag == 'S') &&
+                         (value == "help" || value.ends_with("=help")));
+}
+
+Options after_printing(const std::string& answer) {
+  std::fputs(answer.c_str(), stdout);
+  Options options;
+  options.action = Options::Action::done;
+  return options;
+}
+
+std::string list_extensions() {
+  std::string list;
+  for (const FileType& type : file_types())
+    list += text(type.extension, type.is_writable() ? "\n" : " (input only)\n");
+  return list;
+}
+
+}  // namespace
+
+std::string_view name_of(Sampling sampling) { return sampling_names[static_cast<int>(sampling)]; }
+std::string_view name_of(Header header) { return header_names[static_cast<int>(header)]; }
+
+Options parse_options(int count, char** arguments) {
+  Options options;
+  for (int flag = 0;
+       (flag = getopt_long(count, arguments, short_options, long_options.data(), nullptr)) != -1;) {
+    const std::string_view value = optarg ? optarg : "";
+    const std::string_view last = arguments[optind - 1];
+    if (flag == ':') fail(last, " needs a value");
+    if (flag == '?') {
+      const bool is_long = optopt == 0 || last.starts_with("--");
+      fail("there is no option ",
+           is_long ? std::string(last) : std::string{'-', static_cast<char>(optopt)});
+    }
+    if (asks_for_help(flag, value)) return after_printing(help);
+    if (flag == 'V') return after_printing("gpujpeg " GPUJPEG_VERSION "\n");
+    apply(flag, value, options);
+  }
+  options.files.insert(options.files.end(), arguments + optind, arguments + count);
+  if (options.action == Options::Action::list_devices) return options;
+  if (options.files.empty()) fail("no files are named");
+  if (options.action != Options::Action::convert) return options;
+  if (options.files.size() == 1 && options.files[0] == "exts")
+    return after_printing(list_extensions());
+  if (options.files.size() % 2 != 0)
+    fail("files come in pairs of input and output, and '", options.files.back(), "' has no pair");
+  return options;
+}
+
+}  // namespace gpujpeg::console

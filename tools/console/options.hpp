@@ -1,0 +1,50 @@
+// The command line, which is gpujpegtool's with a few additions.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpujpeg/encoder.hpp"
+#include "tools/console/file_type.hpp"
+
+namespace gpujpeg::console {
+
+struct Options {
+  enum class Action { convert, describe, show_ranges, list_devices, done };
+
+  Action action = Action::convert;
+  std::vector<std::string> files;
+  std::vector<std::string> warnings;
+
+  bool encode = false;
+  bool decode = false;
+  Hints hints;
+  const FileType* output_type = nullptr;
+  bool alpha = false;
+  bool native = false;
+
+  int quality = 75;
+  int restart_interval = automatic_restart_interval;
+  std::optional<Sampling> sampling;
+  std::optional<bool> interleaved;
+  std::optional<Header> header;
+  Orientation orientation = Orientation::upright;
+  bool flip_input = false;
+  bool flip_output = false;
+  bool tga_run_lengths = true;
+
+  std::string devices;  ///< As given. Empty for the first GPU, or failing that the CPU.
+  int threads = 0;      ///< 0 for one a core.
+  int iterations = 1;
+  int verbosity = 0;
+  bool keep_going = false;
+};
+
+/// Prints help and the version itself. A mistake is a Failure.
+Options parse_options(int count, char** arguments);
+
+std::string_view name_of(Sampling sampling);
+std::string_view name_of(Header header);
+
+}  // namespace gpujpeg::console

@@ -1,0 +1,126 @@
+#include "tools/console/sink.hpp"
+
+#include <filesystem>
+
+#include "tools/console/formats.hpp"
+
+namespace gpujpeg::console {
+namespace {
+
+/// gpujpegtool's way to ask for whichever extension suits the picture.
+constexpr std::string_view open_extension = ".XXX";
+
+const FileType* default_type(const std::string& name, bool encodes, const Options& options) {
+  if (encodes) return type_named("jpg");
+  if (name != "-" || options.hints.packing) return type_named("raw");
+  if (options.hints.colors.value_or(Colors::rgb) != Colors::rgb) return type_named("y4m");
+  return type_named(options.alpha ? "pam" : "pnm");
+}
+
+const FileType* type_that_suits(const Layout& own, const Options& options) {
+  const Packing packing = options.hints.packing.value_or(own.packing);
+  const bool is_ycbcr =
+      options.hints.colors.value_or(options.native ? own.colors : Colors::rgb) != Colors::rgb;
+  if (packing != Packing::gray && (is_ycbcr || (options.hints.packing && is_planar(packing))))
+    return type_named("y4m");
+  return type_named(has_alpha(packing) && (options.alpha || options.hints.packing) ? "pam" : "pnm");
+}
+
+}  // namespace
+
+Sink::Sink(const Job& job, bool encodes, const Options& options)
+    : options_(options),
+      name_(job.output),
+      makes_folder_(job.is_in_folder),
+      type_(options.output_type ? options.output_type : type_of_path(name_)) {
+  if (!type_) type_ = default_type(name_, encodes, options);
+  if (!type_->is_writable()) fail("a .", type_->extension, " file cannot be written");
+  if (type_->is_jpeg() != encodes)
+    fail(encodes ? "encoding" : "decoding", " does not give a .", type_->extension, " file");
+}
+
+bool Sink::holds_one_picture() const {
+  using enum Container;
+  return type_->container == png || type_->container == bmp || type_->container == tga;
+}
+
+Layout Sink::layout_for(const JpegInfo& info) {
+  const Layout own = layout_of(info);
+  if (name_.ends_with(open_extension) && !options_.output_type) {
+    type_ = type_that_suits(own, options_);
+    name_.replace(name_.rfind('.') + 1, open_extension.size(), type_->extension);
+  }
+  if (first_layout_) {
+    if (own.size == first_layout_->size) return *first_layout_;
+    fail("the size changes from ", name_of(first_layout_->size), " to ", name_of(own.size),
+         ", which a .", type_->extension, " file cannot follow");
+  }
+  const Layout layout = choose_layout(own);
+  check(layout);
+  if (type_->container == Container::y4m || type_->container == Container::raw)
+    first_layout_ = layout;
+  return layout;
+}
+
+Layout Sink::choose_layout(const Layout& own) const {
+  const bool is_y4m = type_->container == Container::y4m;
+  const bool is_raw = type_->container == Container::raw;
+  Hints hints = options_.hints;
+  if (options_.native && !hints.colors && (is_raw || (is_y4m && own.colors != Colors::rgb)) &&
+      !(own.colors == Colors::rgb && is_subsampled(raw_layout(own.size, *type_, hints).packing))) {
+    hints.colors = own.colors;
+  }
+  if (!hints.packing && !type_->packing) {
+    const bool is_ycbcr = is_y4m || (is_raw && hints.colors.value_or(Colors::rgb) != Colors::rgb);
+    const bool keeps_alpha =
+        options_.alpha && has_alpha(own.packing) && !is_y4m && type_->container != Container::pnm;
+    if (own.packing == Packing::gray || keeps_alpha || (is_ycbcr && is_planar(own.packing))) {
+      hints.packing = own.packing;
+    } else if (is_ycbcr) {
+      hints.packing = Packing::planar444;
+    }
+  }
+  Layout layout = raw_layout(own.size, *type_, hints);
+  if (layout.packing == Packing::gray && layout.colors == Colors::rgb) layout.colors = Colors::jpeg;
+  return layout;
+}
+
+void Sink::check(const Layout& layout) const {
+  if (type_->container == Container::raw || layout.packing == Packing::gray) return;
+  const bool is_rgb = layout.colors == Colors::rgb;
+  const bool fits =
+      type_->container == Container::y4m
+          ? is_planar(layout.packing) && !is_rgb
+          : is_rgb && (layout.packing == Packing::packed444 ||
+                       (has_alpha(layout.packing) && type_->container != Container::pnm));
+  if (!fits) {
+    fail("a .", type_->extension, " file cannot hold ", name_of(layout.packing), " ",
+         name_of(layout.colors));
+  }
+}
+
+void Sink::write(const Layout& layout, Bytes bytes) {
+  if (!output_) {
+    std::error_code error;
+    const std::filesystem::path folder = std::filesystem::path(name_).parent_path();
+    if (makes_folder_) std::filesystem::create_directories(folder, error);
+    if (error) fail("cannot create ", folder.native(), ": ", error.message());
+    output_.emplace(name_);
+  }
+  switch (type_->container) {
+    case Container::pnm:
+    case Container::pam:
+      return write_netpbm(*output_, type_->container, layout, bytes);
+    case Container::y4m:
+      return write_y4m_frame(*output_, layout, bytes);
+    case Container::png:
+      return write_png(*output_, layout, bytes);
+    case Container::bmp:
+    case Container::tga:
+      return write_bitmap(*output_, type_->container, layout, bytes, options_.tga_run_lengths);
+    default:
+      return output_->write(bytes);
+  }
+}
+
+}  // namespace gpujpeg::console

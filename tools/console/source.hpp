@@ -1,0 +1,53 @@
+// The frames of one input, whatever its kind.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gpujpeg/splitter.hpp"
+#include "tools/console/formats.hpp"
+
+namespace gpujpeg::console {
+
+class Source {
+ public:
+  /// `wants_jpeg` says what to take a file for if neither its name nor its content tells.
+  Source(const std::string& path, const Hints& hints, bool wants_jpeg = false);
+  Source(Input input, std::string path, const Hints& hints, bool wants_jpeg = false);
+
+  const FileType& type() const { return *type_; }
+
+  /// Raw files, and those named as still JPEGs, hold one picture unless this is called.
+  void expect_video() { is_video_ = true; }
+
+  /// Always so before the first frame. It may wait for a pipe.
+  bool has_more();
+
+  /// These leave the next frame in `room`. A failure ends the file, unless the frame was read
+  /// and merely is no good.
+  Layout read_picture(Room& room);
+  JpegInfo read_jpeg(Room& room);
+
+  std::size_t position() const { return input_.position(); }
+
+ private:
+  const FileType* recognise(bool wants_jpeg);
+  Layout read_any_picture(Room& room);
+  Layout read_raw(Room& room);
+  Bytes peek_whole_file();
+  bool find_jpeg();
+  void read_jpeg_of_stream(Room& room);
+
+  Input input_;
+  std::string path_;
+  Hints hints_;
+  const FileType* type_ = nullptr;
+  bool is_video_ = false;
+  bool has_begun_ = false;
+  bool has_ended_ = false;
+  std::optional<Y4mHeader> y4m_;
+  Splitter splitter_;
+  std::optional<Splitter::Piece> jpeg_start_;  ///< Found, and not yet passed.
+};
+
+}  // namespace gpujpeg::console

@@ -1,0 +1,37 @@
+// Small pieces of parsing, for arguments and file headers.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <string>
+#include <string_view>
+
+#include "tools/console/failure.hpp"
+
+namespace gpujpeg::console {
+
+/// Takes from `rest` what comes before the first `separator`, and the separator too.
+inline std::string_view take_until(std::string_view& rest, char separator) {
+  const std::string_view first = rest.substr(0, rest.find(separator));
+  rest.remove_prefix(std::min(first.size() + 1, rest.size()));
+  return first;
+}
+
+inline int parse_number(std::string_view word, std::string_view what, int least, int most) {
+  int value = 0;
+  const char* const end = word.data() + word.size();
+  const auto parsed = std::from_chars(word.data(), end, value);
+  if (parsed.ec != std::errc{} || parsed.ptr != end || value < least || value > most)
+    fail(what, " is '", word, "', not a number from ", least, " to ", most);
+  return value;
+}
+
+inline std::string lower_case(std::string_view word) {
+  std::string lower(word);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+}  // namespace gpujpeg::console

@@ -1,0 +1,75 @@
+#include "tools/console/worker.hpp"
+
+#include "tools/console/failure.hpp"
+#include "tools/console/report.hpp"
+
+namespace gpujpeg::console {
+namespace {
+
+StoredColors stored_as_is(Colors colors, Sampling sampling) {
+  if (colors == Colors::bt601) return StoredColors::bt601_video;
+  if (colors == Colors::bt709) return StoredColors::bt709_video;
+  return colors == Colors::rgb && sampling != Sampling::gray ? StoredColors::rgb
+                                                             : StoredColors::jfif;
+}
+
+}  // namespace
+
+template <typename Step>
+void Worker::iterate(const Step& step) {
+  Clock::time_point start;
+  for (int count = 0; count < options_.iterations; ++count) {
+    if (count < 2) start = Clock::now();
+    step();
+  }
+  seconds_ = seconds_since(start) / std::max(options_.iterations - 1, 1);
+}
+
+Bytes Worker::encode(const Layout& layout, bool interleaved) {
+  if (!encoder_) encoder_ = value_of(Encoder::create(device_));
+  if (options_.flip_input) flip(layout, source_.data());
+  const Layout taken = codec_layout(layout, options_.alpha);
+  if (taken != layout) repack(layout, source_.data(), taken, spare_.resize(taken.bytes()).data());
+
+  const Sampling own = sampling_of(taken.packing);
+  const Sampling sampling = own == Sampling::gray ? own : options_.sampling.value_or(own);
+  const EncodeSettings settings{
+      .quality = options_.quality,
+      .sampling = sampling,
+      .restart_interval = options_.restart_interval,
+      .interleaved = interleaved,
+      .colors = options_.native ? stored_as_is(layout.colors, sampling) : StoredColors::jfif,
+      .alpha = options_.alpha && has_alpha(taken.packing),
+      .header = options_.header,
+      .orientation = options_.orientation,
+  };
+  const Image image = image_of(taken, (taken == layout ? source_ : spare_).data());
+  iterate([&] {
+    jpeg_ = {};  // So that the encoder can use it again.
+    jpeg_ = value_of(encoder_->encode(image, settings));
+  });
+  return jpeg_.bytes();
+}
+
+Bytes Worker::decode(const JpegInfo& info, const Layout& layout) {
+  if (!decoder_) decoder_ = value_of(Decoder::create(device_));
+  const auto decode_into = [&](const Layout& wanted, Room& room) {
+    value_of(
+        decoder_->decode(source_.bytes(), image_of(wanted, room.resize(wanted.bytes()).data())));
+  };
+  const Layout given = codec_layout(layout, false);
+  iterate([&] { decode_into(given, given == layout ? result_ : spare_); });
+  if (given != layout) {
+    repack(given, spare_.data(), layout, result_.resize(layout.bytes()).data());
+    if (has_alpha(layout.packing) && format_info(info.format).has_alpha) {
+      // The codec gives alpha only beside RGB.
+      const Layout rgba = packed_layout(layout.size, 4);
+      decode_into(rgba, spare_);
+      copy_channel(rgba.channel(3), spare_.data(), layout.channel(3), result_.data());
+    }
+  }
+  if (options_.flip_output) flip(layout, result_.data());
+  return result_.bytes();
+}
+
+}  // namespace gpujpeg::console

@@ -1,0 +1,45 @@
+// One thread's codec and memory.
+#pragma once
+
+#include <optional>
+
+#include "gpujpeg/decoder.hpp"
+#include "gpujpeg/encoder.hpp"
+#include "tools/console/input.hpp"
+#include "tools/console/layout.hpp"
+#include "tools/console/options.hpp"
+
+namespace gpujpeg::console {
+
+/// It allocates on first use, and again only for a larger picture.
+class Worker {
+ public:
+  Worker(const Device& device, const Options& options)
+      : device_(device), options_(options), source_(device), result_(device), spare_(device) {}
+
+  /// Where the next frame is to be read.
+  Room& source() { return source_; }
+
+  /// These work on source(). What they return lasts until the next call.
+  Bytes encode(const Layout& layout, bool interleaved);
+  Bytes decode(const JpegInfo& info, const Layout& layout);
+
+  /// How long the last frame took in the codec, not counting the first of several iterations.
+  double seconds() const { return seconds_; }
+
+ private:
+  template <typename Step>
+  void iterate(const Step& step);
+
+  Device device_;
+  const Options& options_;
+  std::optional<Encoder> encoder_;
+  std::optional<Decoder> decoder_;
+  Room source_;
+  Room result_;
+  Room spare_;  ///< For a layout that the codec does not take.
+  Buffer jpeg_;
+  double seconds_ = 0;
+};
+
+}  // namespace gpujpeg::console
