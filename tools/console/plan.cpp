@@ -22,6 +22,13 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
   return fs::equivalent(one, other, ignored);
 }
 
+bool is_own_input(const Job& job) {
+  std::error_code ignored;
+  const fs::path input = job.input == "-" ? "/dev/stdin" : job.input;
+  return fs::is_regular_file(input, ignored) &&
+         is_same_file(input, job.output == "-" ? "/dev/stdout" : job.output);
+}
+
 bool is_jpeg(const fs::path& file) {
   const FileType* const type = type_of_path(file.native());
   return type && type->is_jpeg();
@@ -50,8 +57,7 @@ class Planner {
       const Target target = Target::of(job.output);
       if (target.path == "/dev/null") continue;
       const auto [earlier, is_first] = writers.emplace(target.path, &job);
-      if (!target.is_stream &&
-          is_same_file(job.input == "-" ? "/dev/stdin" : job.input, job.output)) {
+      if (is_own_input(job)) {
         job.objection = "the output is the input itself";
       } else if (!is_first && job.is_in_folder && !target.is_stream) {
         job.objection = text(job.output, " is already the output of ", earlier->second->input);

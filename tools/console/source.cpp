@@ -20,9 +20,10 @@ Source::Source(const std::string& path, const Hints& hints, bool wants_jpeg)
 Source::Source(Input input, std::string path, const Hints& hints, bool wants_jpeg)
     : input_(std::move(input)), path_(std::move(path)), hints_(hints) {
   type_ = recognise(wants_jpeg);
-  // Photographs carry previews and gain maps as further JPEGs, which are not frames.
-  is_video_ = type_->is_jpeg() && !is(type_of_path(path_), Container::jpeg);
+  is_video_ = type_->is_jpeg() && !is_named_as_still();
 }
+
+bool Source::is_named_as_still() const { return is(type_of_path(path_), Container::jpeg); }
 
 const FileType* Source::recognise(bool wants_jpeg) {
   const FileType* const named = type_of_path(path_);
@@ -48,10 +49,10 @@ bool Source::has_more() {
   switch (type_->container) {
     case Container::jpeg:
     case Container::mjpeg:
-      return is_video_ && find_jpeg();
+      return is_video_ && find_jpeg() && (!is_named_as_still() || next_jpeg_matches());
     case Container::pnm:
     case Container::pam:
-      return has_more_netpbm(input_);
+      return has_more_netpbm(input_) && (is_video_ || input_.peek(1) == "P");
     case Container::y4m:
       return !input_.at_end();
     case Container::raw:
@@ -132,7 +133,16 @@ JpegInfo Source::read_jpeg(Room& room) {
     read_jpeg_of_stream(room);
   }
   has_ended_ = false;
-  return value_of(probe(room.bytes()));
+  const JpegInfo info = value_of(probe(room.bytes()));
+  jpeg_size_ = {info.width, info.height};
+  return info;
+}
+
+// Photographs carry previews and gain maps as further JPEGs, which are not frames.
+bool Source::next_jpeg_matches() {
+  constexpr std::size_t enough_to_probe_bytes = 4 << 20;
+  const Result<JpegInfo> next = probe(bytes_of(input_.peek(enough_to_probe_bytes)));
+  return next && Size{next->width, next->height} == jpeg_size_;
 }
 
 // Passes what lies between frames.

@@ -23,8 +23,8 @@ class Source {
   /// Always so before the first frame. It may wait for a pipe.
   bool has_more();
 
-  /// These leave the next frame in `room`. A failure ends the file, unless the frame was read
-  /// and merely is no good.
+  /// These leave the next frame in `room`. A failure ends the file, unless it is only that
+  /// one JPEG of a stream is no good.
   Layout read_picture(Room& room);
   JpegInfo read_jpeg(Room& room);
 
@@ -35,7 +35,9 @@ class Source {
   Layout read_any_picture(Room& room);
   Layout read_raw(Room& room);
   Bytes peek_whole_file();
+  bool is_named_as_still() const;
   bool find_jpeg();
+  bool next_jpeg_matches();
   void read_jpeg_of_stream(Room& room);
 
   Input input_;
@@ -46,6 +48,7 @@ class Source {
   bool has_begun_ = false;
   bool has_ended_ = false;
   std::optional<Y4mHeader> y4m_;
+  Size jpeg_size_;
   Splitter splitter_;
   std::optional<Splitter::Piece> jpeg_start_;  ///< Found, and not yet passed.
 };
