@@ -58,6 +58,10 @@ struct DecodeJob {
   }
 };
 
+struct Decoded {
+  bool skipped_spare_bytes = false;
+};
+
 /// The job given to submit() lives until collect() has returned or the backend is destroyed.
 class EncoderBackend {
  public:
@@ -74,7 +78,7 @@ class DecoderBackend {
   virtual MemoryUse memory_needed(const DecodeJob& job) const = 0;
   virtual void prepare(const Image& image) = 0;
   virtual void submit(const DecodeJob& job, CudaStream stream) = 0;
-  virtual void collect(const DecodeJob& job) = 0;
+  virtual Decoded collect(const DecodeJob& job) = 0;
 
   /// Between frames. It waits.
   virtual void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,

@@ -70,6 +70,8 @@ std::vector<Region> regions_of(const syntax::ParsedJpeg& parsed, std::span<const
 
 struct Decoder::State : InFlight<detail::DecodeJob, detail::DecoderBackend> {
   using InFlight::InFlight;
+
+  detail::Decoded last;
 };
 
 Decoder::Decoder(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -103,8 +105,11 @@ Status Decoder::submit(std::span<const std::uint8_t> jpeg, const Image& image, C
 }
 
 Status Decoder::collect() {
-  return guarded([&] { state_->collect(); });
+  state_->last = {};
+  return guarded([&] { state_->last = state_->collect(); });
 }
+
+bool Decoder::skipped_spare_bytes() const { return state_->last.skipped_spare_bytes; }
 
 Status Decoder::decode(std::span<const std::uint8_t> jpeg, const Image& image, CudaStream stream) {
   if (Status submitted = submit(jpeg, image, stream); !submitted) return submitted;

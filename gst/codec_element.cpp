@@ -101,7 +101,12 @@ void CodecElement::get_property(guint id, GValue* value, GParamSpec* spec) const
   }
 }
 
-gboolean CodecElement::open() {
+bool CodecElement::enter(GstStateChange change) {
+  if (change == GST_STATE_CHANGE_NULL_TO_READY) return open();
+  return change != GST_STATE_CHANGE_READY_TO_PAUSED || start();
+}
+
+bool CodecElement::open() {
   std::unique_lock lock(mutex_);
   const PlacementSettings settings = settings_;
   lock.unlock();
@@ -109,14 +114,14 @@ gboolean CodecElement::open() {
   Result<Placement> chosen = choose_placement(element_, settings);
   if (!chosen) {
     post_error(element_, "backend=cuda needs a usable GPU", chosen.error());
-    return FALSE;
+    return false;
   }
   GST_INFO_OBJECT(element_, "running on %s", chosen->device.name().c_str());
 
   lock.lock();
   stats_ = {.backend = chosen->device.backend() == Backend::cuda ? "cuda" : "cpu"};
   placement_ = std::make_shared<Placement>(*std::move(chosen));
-  return TRUE;
+  return true;
 }
 
 gboolean CodecElement::close() {

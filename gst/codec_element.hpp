@@ -18,8 +18,7 @@ namespace gpujpeg::plugin {
 
 class CodecElement : protected FrameQueue::Stages {
  public:
-  /// Between these two the element has a placement.
-  gboolean open();
+  /// Ends the placement that enter() made.
   gboolean close();
 
  protected:
@@ -39,6 +38,11 @@ class CodecElement : protected FrameQueue::Stages {
   static void install_properties(GObjectClass* klass);
   void set_property(guint id, const GValue* value, GParamSpec* spec);
   void get_property(guint id, GValue* value, GParamSpec* spec) const;
+
+  /// Call before the base class changes state. Its own open and start would add a second error, a
+  /// vague one, to the one that a failure here posts.
+  bool enter(GstStateChange change);
+  virtual bool start() = 0;
 
   GstElement* element() const { return element_; }
 
@@ -60,21 +64,21 @@ class CodecElement : protected FrameQueue::Stages {
   /// Begins a run: makes its State from `args`, and puts a codec in the State's `slots` for each
   /// frame in flight. False, with an error posted, if they cannot be made.
   template <typename Codec, typename State, typename... Args>
-  gboolean start_run(std::unique_ptr<State>& state, Args&&... args) {
+  bool start_run(std::unique_ptr<State>& state, Args&&... args) {
     begin_run();
     auto fresh = std::make_unique<State>(std::forward<Args>(args)...);
     while (fresh->slots.size() < depth_) {
       Result<Codec> codec = Codec::create(placement().device);
       if (!codec) {
         post_error(element_, "Could not start", codec.error());
-        return FALSE;
+        return false;
       }
       fresh->slots.emplace_back(*std::move(codec));
     }
     queue_ =
         std::make_unique<FrameQueue>(element_, stream_lock_, static_cast<Stages&>(*this), depth_);
     state = std::move(fresh);
-    return TRUE;
+    return true;
   }
 
   template <typename State>
@@ -107,6 +111,7 @@ class CodecElement : protected FrameQueue::Stages {
 
  private:
   std::shared_ptr<const Placement> current_placement() const;
+  bool open();
   void begin_run();
 
   GstElement* element_;

@@ -59,9 +59,8 @@ class DecoderElement final : public CodecElement {
                             G_MAXUINT64, default_max_pixels,
                             property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
 
-    klass->open = Type::call<&DecoderElement::open>;
+    element_class->change_state = Type::call<&DecoderElement::change_state>;
     klass->close = Type::call<&DecoderElement::close>;
-    klass->start = Type::call<&DecoderElement::start>;
     klass->stop = Type::call<&DecoderElement::stop>;
     klass->sink_event = Type::call<&DecoderElement::sink_event>;
     klass->sink_query = Type::call<&DecoderElement::sink_query>;
@@ -108,7 +107,12 @@ class DecoderElement final : public CodecElement {
     bool gave_picture_since_flush = false;
   };
 
-  gboolean start() {
+  GstStateChangeReturn change_state(GstStateChange change) {
+    if (!enter(change)) return GST_STATE_CHANGE_FAILURE;
+    return GST_ELEMENT_CLASS(Type::parent())->change_state(element(), change);
+  }
+
+  bool start() override {
     gst_video_decoder_set_packetized(base_, FALSE);
     return start_run<PictureDecoder>(state_, base_);
   }

@@ -71,9 +71,8 @@ class EncoderElement final : public CodecElement {
     install_properties(G_OBJECT_CLASS(klass));
     EncoderSettings::install_properties(G_OBJECT_CLASS(klass), first_own_property);
 
-    klass->open = Type::call<&EncoderElement::open>;
+    element_class->change_state = Type::call<&EncoderElement::change_state>;
     klass->close = Type::call<&EncoderElement::close>;
-    klass->start = Type::call<&EncoderElement::start>;
     klass->stop = Type::call<&EncoderElement::stop>;
     klass->sink_event = Type::call<&EncoderElement::sink_event>;
     klass->sink_query = Type::call<&EncoderElement::sink_query>;
@@ -119,7 +118,12 @@ class EncoderElement final : public CodecElement {
     return settings_;
   }
 
-  gboolean start() { return start_run<Encoder>(state_); }
+  GstStateChangeReturn change_state(GstStateChange change) {
+    if (!enter(change)) return GST_STATE_CHANGE_FAILURE;
+    return GST_ELEMENT_CLASS(Type::parent())->change_state(element(), change);
+  }
+
+  bool start() override { return start_run<Encoder>(state_); }
   gboolean stop() { return stop_run(state_); }
 
   gboolean sink_event(GstEvent* event) {

@@ -25,6 +25,7 @@ struct Stats {
   guint64 concealed = 0;
   guint64 dropped = 0;
   guint64 late = 0;
+  guint64 with_spare_bytes = 0;
 
   void count_frame(std::size_t bytes, Clock::duration time) {
     ++frames;
@@ -45,7 +46,8 @@ struct Stats {
                         "path", G_TYPE_STRING, path,            //
                         "concealed", G_TYPE_UINT64, concealed,  //
                         "dropped", G_TYPE_UINT64, dropped,      //
-                        "late", G_TYPE_UINT64, late, nullptr);
+                        "late", G_TYPE_UINT64, late,            //
+                        "with-spare-bytes", G_TYPE_UINT64, with_spare_bytes, nullptr);
     } else {
       gst_structure_set(structure.get(), "quality", G_TYPE_DOUBLE, quality, nullptr);
     }

@@ -79,8 +79,11 @@ class CpuDecoder final : public detail::DecoderBackend {
     if (job.previous != nullptr) check_reachable(*job.previous);
   }
 
-  void collect(const detail::DecodeJob& job) override {
-    if (job.salvage != nullptr) return conceal(job);
+  detail::Decoded collect(const detail::DecodeJob& job) override {
+    if (job.salvage != nullptr) {
+      conceal(job);
+      return {};
+    }
 
     // It is never finished, since what follows the last MCU does not matter.
     Decompressor decompressor;
@@ -97,6 +100,7 @@ class CpuDecoder final : public detail::DecoderBackend {
       convert_planes(planes_, job);
     }
     check_leftovers(decompressor, job);
+    return {decompressor.trap.saw_stray_bytes};
   }
 
   void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <functional>
 
 #include "codec/cpu/cpu.hpp"
 #include "codec/cpu/read_coefficients.hpp"
@@ -133,9 +134,11 @@ class CudaDecoder final : public detail::DecoderBackend {
     start(job);
   }
 
-  void collect(const detail::DecodeJob& job) override {
+  detail::Decoded collect(const detail::DecodeJob& job) override {
     for (queue_.wait(); needs_another_try(); queue_.wait()) start(job);
     read_on_cpu_ = {};
+    return {std::any_of(scans_.begin(), scans_.begin() + scans_started_,
+                        std::mem_fn(&ScanDecoder::skipped_spare_bytes))};
   }
 
   void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,

@@ -33,10 +33,9 @@ class BlockLister {
   /// Anything may follow the scan's last block, such as rows that the frame header leaves out.
   GPUJPEG_DEVICE void check_overrun() const {
     if (last_block_end_ == 0 || first_ + expected_ == task_.block_count) return;
-    if (overruns(task_.words, last_block_end_,
-                 task_.interval_ends[first_ / task_.interval_blocks])) {
-      task_.report->interval_overruns = 1;
-    }
+    const uint32_t end = task_.interval_ends[first_ / task_.interval_blocks];
+    if (end - last_block_end_ >= 8) task_.report->spare_bytes = 1;
+    if (overruns(task_.words, last_block_end_, end)) task_.report->interval_overruns = 1;
   }
 
  private:

@@ -20,6 +20,7 @@ struct DecodeReport {
   uint32_t scan_ends_early;
   uint32_t bad_code;
   uint32_t interval_overruns;
+  uint32_t spare_bytes;  ///< No fault by itself.
 };
 
 /// What unstuffing found.

@@ -1,6 +1,8 @@
 // What tests can ask of the emulator.
 #pragma once
 
+#include <atomic>
+
 namespace gpujpeg::emulator {
 
 /// Decides the order in which threads and tiles run.
@@ -20,5 +22,25 @@ struct Counters {
 
 /// Of the calling thread. Tests may reset them.
 Counters& counters();
+
+/// Makes the platform fail. Each countdown says how many more succeed; below 0, all do.
+struct Faults {
+  std::atomic<long> allocations{-1};  ///< Then one finds no memory.
+  std::atomic<long> calls{-1};        ///< Then the device is lost, until reset().
+  std::atomic<bool> has_struck{false};
+  std::atomic<long> resources{0};  ///< Memory, streams and events that have not been released.
+
+  void reset() {
+    allocations = calls = -1;
+    has_struck = false;
+  }
+};
+
+/// For all threads. With this name, the emulated plugin exports it to the elements' tests.
+extern "C" [[gnu::visibility("default")]] Faults* gst_plugin_gpujpeg_emulator_faults();
+inline Faults& faults() { return *gst_plugin_gpujpeg_emulator_faults(); }
+
+/// What each of the platform's calls does first. Throws DeviceError.
+void enter_call();
 
 }  // namespace gpujpeg::emulator

@@ -14,6 +14,26 @@ struct CUstream_st {};
 
 namespace gpujpeg {
 
+namespace {
+
+thread_local int contexts_pushed = 0;
+
+}  // namespace
+
+emulator::Faults* emulator::gst_plugin_gpujpeg_emulator_faults() {
+  static Faults shared;
+  return &shared;
+}
+
+void emulator::enter_call() {
+  if (contexts_pushed == 0) throw cuda::DeviceError("a CUDA call was made outside any context");
+  long left = faults().calls;
+  while (left > 0 && !faults().calls.compare_exchange_weak(left, left - 1)) continue;
+  if (left != 0) return;
+  faults().has_struck = true;
+  throw cuda::DeviceError("the GPU has fallen off the bus");
+}
+
 emulator::Counters& emulator::counters() {
   thread_local Counters counted{};
   return counted;
@@ -24,13 +44,20 @@ namespace {
 
 constexpr std::align_val_t allocation_alignment{256};
 
-thread_local int contexts_pushed = 0;
-
 std::mutex allocations_mutex;
 std::map<std::uintptr_t, std::size_t, std::greater<>> allocations;
 
-void require_context() {
-  if (contexts_pushed == 0) throw DeviceError("a CUDA call was made outside any context");
+template <typename Handle>
+Handle* create() {
+  emulator::enter_call();
+  ++emulator::faults().resources;
+  return new Handle;
+}
+
+template <typename Handle>
+void destroy(Handle* handle) {
+  --emulator::faults().resources;
+  delete handle;
 }
 
 }  // namespace
@@ -49,7 +76,12 @@ void pop_context() noexcept { --contexts_pushed; }
 int current_device() { return 0; }
 
 std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {
-  require_context();
+  emulator::enter_call();
+  if (emulator::faults().allocations-- == 0) {
+    emulator::faults().has_struck = true;
+    throw OutOfMemory("allocating " + std::to_string(bytes) + " bytes: out of memory");
+  }
+  ++emulator::faults().resources;
   emulator::Counters& counted = emulator::counters();
   (kind == MemoryKind::device ? counted.device_bytes : counted.pinned_bytes) +=
       static_cast<long>(bytes);
@@ -62,6 +94,7 @@ std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {
 }
 
 void release(MemoryKind /*kind*/, std::uint8_t* memory) noexcept {
+  --emulator::faults().resources;
   const std::lock_guard lock(allocations_mutex);
   allocations.erase(reinterpret_cast<std::uintptr_t>(memory));
   operator delete(memory, allocation_alignment);
@@ -79,15 +112,15 @@ bool is_pinned(const void* address, std::size_t bytes) {
   return bytes > 0 && allocated_bytes_from(address) >= bytes;
 }
 
-Stream create_stream() { return new CUstream_st; }
-void destroy_stream(Stream stream) noexcept { delete stream; }
-Event create_event(Waiting /*waiting*/) { return new CUevent_st; }
-void destroy_event(Event event) noexcept { delete event; }
-void record(Event /*event*/, Stream /*stream*/) { require_context(); }
-void wait(Event /*event*/) { require_context(); }
+Stream create_stream() { return create<CUstream_st>(); }
+void destroy_stream(Stream stream) noexcept { destroy(stream); }
+Event create_event(Waiting /*waiting*/) { return create<CUevent_st>(); }
+void destroy_event(Event event) noexcept { destroy(event); }
+void record(Event /*event*/, Stream /*stream*/) { emulator::enter_call(); }
+void wait(Event /*event*/) { emulator::enter_call(); }
 
 void copy_async(void* to, const void* from, std::size_t bytes, Stream /*stream*/) {
-  require_context();
+  emulator::enter_call();
   if (bytes != 0) std::memcpy(to, from, bytes);
 }
 
@@ -99,7 +132,7 @@ void copy_async(Rows<std::uint8_t> to, Rows<const std::uint8_t> from, std::size_
 }
 
 void clear_async(void* memory, std::size_t bytes, Stream /*stream*/) {
-  require_context();
+  emulator::enter_call();
   std::memset(memory, 0, bytes);
 }
 

@@ -178,6 +178,7 @@ void run_grid(const cuda::Grid& grid, std::size_t shared_bytes,
   if (grid.tiles == 0 || grid.threads % cuda::warp_size != 0 || shared_bytes > shared_limit_bytes) {
     die("a GPU would refuse this launch");
   }
+  enter_call();
   const std::lock_guard lock(mutex);
   ++counters().launches;
   scheduler.run(grid, shared_bytes, thread_body);

@@ -68,6 +68,13 @@ TEST_F(WebcamHabits, SpareBytesBeforeMarkersAreSkipped) {
   }
 }
 
+TEST_F(WebcamHabits, FramesWithSpareBytesAreCounted) {
+  Harness counting(dec(), whole_frames);
+  for (const Bytes& frame : {jpeg, inserted(jpeg, end_of_band(jpeg, 0), Bytes(9, 0x5A)), jpeg})
+    counting.decode(frame);
+  EXPECT_EQ(number_in(counting.stats(), "with-spare-bytes"), 1);
+}
+
 TEST_F(WebcamHabits, FillBytesBeforeMarkersAreSkipped) {
   const Bytes fill(3, 0xFF);
   expect_exact(inserted(inserted(jpeg, end_of_band(jpeg, 1), fill), 2, fill));

@@ -1,6 +1,7 @@
 // Both elements on memory:CUDAMemory: contexts, pools, streams and GStreamer's CUDA elements.
 #include <gmock/gmock.h>
 
+#include <future>
 #include <optional>
 
 #include "support/cuda_context.hpp"
@@ -237,6 +238,39 @@ TEST_F(CudaMemory, DecoderQueuesBehindASlowReaderOfItsBuffer) {
   ours().wait_for_stream_of(frame.get());
   EXPECT_EQ(gst_buffer_peek_memory(frame.get(), 0), first_memory);
   EXPECT_EQ(read_picture(kept.get(), decoder.output_caps().get()), decoded(jpeg, i420));
+}
+
+TEST_F(CudaMemory, ThirtyTwoPairsOnTheirOwnThreadsGiveWhatEachGivesAlone) {
+  const int frames = target() == Target::gpu ? 100 : 2;
+  const auto work = [&, context = ours().offer()](int index) {
+    const Picture input = noise(cuda_formats[index % 3 * 2], index, 64 + 9 * index, 48 + index);
+    const EncodeSettings settings{.quality = 3 * index + 5,
+                                  .restart_interval = index % 5,
+                                  .optimize_huffman = index % 4 == 0};
+    const Bytes alone = encoded(input, settings);
+    const Picture shown = decoded(alone, input.format);
+    Harness encoder(enc() + "subsampling=420 quality=" + std::to_string(settings.quality) +
+                        " restart-interval=" + std::to_string(settings.restart_interval) +
+                        " optimize-huffman=" + std::to_string(settings.optimize_huffman),
+                    input.caps(), "", context);
+    Harness decoder(dec(), whole_frames, "video/x-raw, format=" + name_of(input.format), context);
+    for (int frame = 0; frame < frames; ++frame) {
+      ASSERT_EQ(encoder.encode(input), alone);
+      ASSERT_EQ(decoder.decode(alone), shown);
+    }
+  };
+  std::vector<std::future<void>> pairs;
+  while (pairs.size() < 32) pairs.push_back(std::async(std::launch::async, work, pairs.size()));
+
+  // Meanwhile: other work on the GPU, and a producer whose stream is slow.
+  for (std::future<void>& pair : pairs) {
+    do {
+      const Owned<GstBuffer> uploaded = ours().upload(picture);
+      EXPECT_EQ(read_picture(uploaded.get(), parse_caps(picture.caps()).get()), picture);
+      if (memory_has_streams() && &pair == pairs.data()) expect_encoder_waits_for_slow(ours());
+    } while (pair.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready);
+    pair.get();
+  }
 }
 
 TEST_F(CudaMemory, TheDriverHasPinnedWhatTheElementsHandOut) {

@@ -10,6 +10,7 @@ element_tests_sources = files(
   'decoder_test.cpp',
   'drop_in_test.cpp',
   'encoder_test.cpp',
+  'endurance_test.cpp',
   'files_test.cpp',
   'in_flight_test.cpp',
   'pipeline_test.cpp',
@@ -43,6 +44,9 @@ foreach target : ['cpu', 'emulator', 'gpu']
     # One each, because the stand-in driver changes which stock elements exist.
     'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry-@0@.bin'.format(target),
   })
+  if target != 'gpu'
+    env.set('GST_TRACERS', 'leaks')
+  endif
   needs = [emulated ? emulated_plugin : gst_plugin]
   if emulated and have_cuda_memory
     env.prepend('LD_LIBRARY_PATH', stand_in_driver_dir)

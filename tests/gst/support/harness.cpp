@@ -30,22 +30,6 @@ Owned<GstPad> pad_of(GstElement* element, const char* name) {
   return Owned<GstPad>(gst_element_get_static_pad(element, name));
 }
 
-/// A CUDA context takes a second to create on a busy GPU, so tests that are not about it share one.
-GstContext* common_context() {
-  const std::string_view suite = testing::UnitTest::GetInstance()->current_test_suite()->name();
-  if (target() == Target::cpu || suite.starts_with("Cuda") || suite.starts_with("BothElements"))
-    return nullptr;
-  static GstContext* const context = [] {
-    const std::shared_ptr<GstElement> maker(gst_element_factory_make("gpujpegenc", nullptr),
-                                            gst_object_unref);
-    gst_element_set_state(maker.get(), GST_STATE_READY);
-    GstContext* made = gst_element_get_context(maker.get(), "gst.cuda.context");
-    gst_element_set_state(maker.get(), GST_STATE_NULL);
-    return made;
-  }();
-  return context;
-}
-
 }  // namespace
 
 Launched::Launched(const std::string& line) {
@@ -61,7 +45,7 @@ Launched::Launched(const std::string& line) {
   const auto record = [](GstBus* /*bus*/, GstMessage* message, gpointer data) {
     auto& self = *static_cast<Launched*>(data);
     const std::lock_guard lock(self.mutex_);
-    self.messages_.emplace_back(message->type, text_of(message));
+    self.messages_.push_back({message->type, GST_MESSAGE_SRC_NAME(message), text_of(message)});
     return GST_BUS_PASS;
   };
   gst_bus_set_sync_handler(bus(), record, this, nullptr);
@@ -97,11 +81,12 @@ bool Launched::change_state(GstState state) const {
          gst_element_get_state(element(), nullptr, nullptr, patience) == GST_STATE_CHANGE_SUCCESS;
 }
 
-Strings Launched::texts(GstMessageType type) const {
+Strings Launched::texts(GstMessageType type, const std::string& source) const {
   const std::lock_guard lock(mutex_);
   Strings found;
-  for (const auto& [message_type, text] : messages_) {
-    if (message_type == type) found.push_back(text);
+  for (const Message& message : messages_) {
+    if (message.type == type && (source.empty() || message.source == source))
+      found.push_back(message.text);
   }
   return found;
 }

@@ -34,18 +34,25 @@ class Launched {
   /// The texts of all such messages so far.
   Strings warnings() const { return texts(GST_MESSAGE_WARNING); }
   Strings errors() const { return texts(GST_MESSAGE_ERROR); }
+  Strings errors_from(const std::string& name) const { return texts(GST_MESSAGE_ERROR, name); }
   int count(GstMessageType type) const { return static_cast<int>(texts(type).size()); }
 
  protected:
   GstBus* bus() const { return bus_.get(); }
 
  private:
-  Strings texts(GstMessageType type) const;
+  struct Message {
+    GstMessageType type;
+    std::string source;
+    std::string text;
+  };
+
+  Strings texts(GstMessageType type, const std::string& source = "") const;
 
   std::shared_ptr<GstElement> root_;
   std::shared_ptr<GstBus> bus_;
   mutable std::mutex mutex_;
-  std::vector<std::pair<GstMessageType, std::string>> messages_;
+  std::vector<Message> messages_;
 };
 
 /// One element between two test pads. With one frame in flight, its output is there when push()

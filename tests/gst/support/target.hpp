@@ -1,6 +1,7 @@
 // Where this run of the tests puts the elements. It is named on the command line.
 #pragma once
 
+#include <gst/gst.h>
 #include <gtest/gtest.h>
 
 #include <string>
@@ -21,6 +22,10 @@ std::string backend();
 /// A launch line's words for each element on the target.
 inline std::string enc() { return "gpujpegenc name=enc backend=" + backend() + " "; }
 inline std::string dec() { return "gpujpegdec name=dec backend=" + backend() + " "; }
+
+/// For the elements of the running test, or null. A CUDA context takes a second to create on a busy
+/// GPU, so the tests that are not about contexts share one.
+GstContext* common_context();
 
 /// Skips its tests if the target is a GPU and there is none.
 class ElementTest : public testing::Test {
