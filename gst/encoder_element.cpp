@@ -212,11 +212,11 @@ class EncoderElement final : public CodecElement {
     if (converts) label_as_jfif(output->info);
     if (!gst_video_encoder_negotiate(base_)) return negotiation_failure(base_->srcpad);
 
-    const Result<EncodeSettings> for_codec = settings.for_codec(*sampling, *input);
-    for (EncoderSlot& slot : state_->slots) {
-      const Status prepared =
-          for_codec ? slot.encoder.prepare(*frames, *for_codec) : for_codec.error();
-      if (!prepared) return post_error(element(), "Could not set up the encoder", prepared.error());
+    // A failure here is left for the first frame to meet. Refused caps would be sent again and
+    // again.
+    if (const Result<EncodeSettings> for_codec = settings.for_codec(*sampling, *input)) {
+      for (EncoderSlot& slot : state_->slots)
+        static_cast<void>(slot.encoder.prepare(*frames, *for_codec));
     }
     state_->agreement = {{input->info, *frames}, *sampling, settings.sampling, settings.color_mode};
     return GST_FLOW_OK;

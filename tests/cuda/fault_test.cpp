@@ -22,8 +22,8 @@ class Fault : public CodecTest {
       has_struck = faults().has_struck;
       faults().reset();
       EXPECT_TRUE(has_struck ? failed_with(status, kind, words) : succeeded(status));
-      EXPECT_TRUE(succeeded(session(encoder, decoder)))
-          << "the same codecs, once the fault is gone";
+      // A device stays lost, but memory may come free.
+      EXPECT_TRUE(kind == ErrorKind::device || succeeded(session(encoder, decoder)));
       encoder.reset();
       decoder.reset();
       EXPECT_EQ(faults().resources, resources);

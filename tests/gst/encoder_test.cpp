@@ -58,8 +58,8 @@ TEST_F(EncoderElement, NamesWhatIsWrongWithABudgetAndGoesOnOnceItIsMended) {
   for (const auto& [property, value, words] : {std::tuple{"bitrate", "1000", "needs a frame rate"},
                                                {"max-frame-size", "100", "budget is 100 bytes"}}) {
     Harness refusing(enc() + property + "=" + value, picture.caps() + ",framerate=0/1");
-    EXPECT_NE(refusing.push(to_buffer(picture)), GST_FLOW_OK);
-    EXPECT_THAT(refusing.errors(), testing::Contains(HasSubstr(words)));
+    EXPECT_EQ(refusing.push(to_buffer(picture)), GST_FLOW_ERROR);
+    EXPECT_THAT(refusing.errors(), ElementsAre(HasSubstr(words)));
 
     Harness encoder(enc(), picture.caps() + ",framerate=0/1");
     encoder.set(property, value);
