@@ -52,7 +52,7 @@ TEST_F(Readers, HeadersMayBeWrittenInManyWays) {
 }
 
 TEST_F(Readers, AHeaderAloneGetsNoMemory) {
-  const std::string side = "\x60\xEA";  // 60000.
+  const std::string huge = "\x60\xEA\x60\xEA";  // 60000x60000.
   for (const auto& [file, message] : std::vector<std::pair<std::string, std::string>>{
            {"P6 65535 65535 65535 x", "there are 1 bytes"},
            {"P3 65535 65535 255 1", "1 bytes of text"},
@@ -64,8 +64,8 @@ TEST_F(Readers, AHeaderAloneGetsNoMemory) {
            {"YUV4MPEG2 W65535 H65535 C444p16\nFRAME\n", "there are 0 bytes"},
            {"YUV4MPEG2 W1 H1 C444alpha\n", "444alpha"},
            {"YUV4MPEG2 " + std::string(5000, 'X'), "more than 4096 bytes"},
-           {"\0\0\2\0\0\0\0\0\0\0\0\0"s + side + side + "\x18\0"s, "too short"},
-           {"GIF89a" + side + side + "\0\0\0"s, "too short"}}) {
+           {console::text("\0\0\2\0\0\0\0\0\0\0\0\0"s, huge, "\x18\0"s), "too short"},
+           {console::text("GIF89a", huge, "\0\0\0"s), "too short"}}) {
     console::Room room;
     EXPECT_THAT(read_all(file, room), HasSubstr(message));
     EXPECT_EQ(room.capacity(), 0U);
