@@ -1,5 +1,7 @@
 #include "damage.hpp"
 
+#include <utility>
+
 #include "element_type.hpp"
 
 namespace gpujpeg::plugin {
@@ -25,13 +27,17 @@ GType on_corrupt_type() {
 
 void DamageReporter::report_output(const std::optional<Error>& concealed) {
   lost_in_a_row_ = 0;
+  has_failed_ = false;
   if (concealed) warnings_.warn(GST_ELEMENT_CAST(base_), "Concealed damage in a frame", *concealed);
 }
 
 GstFlowReturn DamageReporter::report_lost(const Error& error, OnCorrupt policy) {
   constexpr const char* failure = "Could not decode a frame";
   last_loss_ = error;
-  if (!concerns_one_frame(error)) return post_error(GST_ELEMENT_CAST(base_), failure, error);
+  if (!concerns_one_frame(error)) {
+    return std::exchange(has_failed_, true) ? GST_FLOW_ERROR
+                                            : post_error(GST_ELEMENT_CAST(base_), failure, error);
+  }
   // GST_VIDEO_DECODER_ERROR would count these too, but logs a warning for each.
   const int max_errors = gst_video_decoder_get_max_errors(base_);
   ++lost_in_a_row_;
@@ -42,7 +48,8 @@ GstFlowReturn DamageReporter::report_lost(const Error& error, OnCorrupt policy) 
   return GST_FLOW_OK;
 }
 
-GstFlowReturn DamageReporter::fail(const char* what, const std::string& cause) const {
+GstFlowReturn DamageReporter::fail(const char* what, const std::string& cause) {
+  if (std::exchange(has_failed_, true)) return GST_FLOW_ERROR;
   GST_ELEMENT_ERROR(base_, STREAM, DECODE, ("%s: %s", what, cause.c_str()), (nullptr));
   return GST_FLOW_ERROR;
 }

@@ -29,12 +29,17 @@ class DamageReporter {
   const std::optional<Error>& last_loss() const { return last_loss_; }
 
   /// Posts "`what`: the cause" as a decoding error. Returns GST_FLOW_ERROR.
-  GstFlowReturn fail(const char* what, const std::string& cause) const;
+  GstFlowReturn fail(const char* what, const std::string& cause);
+
+  /// After a flush, a failure is news again.
+  void flush() { has_failed_ = false; }
 
  private:
   GstVideoDecoder* base_;
   WarningLimit warnings_;
   gint64 lost_in_a_row_ = 0;
+  /// Upstream answers an error with EOS, which drains more frames. They are not reported again.
+  bool has_failed_ = false;
   std::optional<Error> last_loss_;
 };
 

@@ -231,6 +231,7 @@ class DecoderElement final : public CodecElement {
   gboolean flush() {
     queue().drain();
     state_->framing.flush();
+    state_->damage.flush();
     state_->output.forget_previous();
     state_->gave_picture_since_flush = false;
     return TRUE;
