@@ -39,8 +39,9 @@ void FrameQueue::make_way_for(GstEvent* event) {
   drain();  // At the end of a flush the source pad still refuses them.
   switch (GST_EVENT_TYPE(event)) {
     case GST_EVENT_EOS:
-      // There is no next frame to return it from.
-      if (flow_ < GST_FLOW_EOS) GST_ELEMENT_FLOW_ERROR(element_, flow_);
+      // There is no next frame to return it from. Whoever returns GST_FLOW_ERROR has posted its
+      // own.
+      if (flow_ < GST_FLOW_EOS && flow_ != GST_FLOW_ERROR) GST_ELEMENT_FLOW_ERROR(element_, flow_);
       [[fallthrough]];
     case GST_EVENT_FLUSH_STOP:
       flow_ = GST_FLOW_OK;
