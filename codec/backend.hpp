@@ -59,7 +59,7 @@ struct DecodeJob {
 };
 
 struct Decoded {
-  bool skipped_spare_bytes = false;
+  bool had_spare_bytes = false;
 };
 
 /// The job given to submit() lives until collect() has returned or the backend is destroyed.

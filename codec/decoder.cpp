@@ -109,7 +109,7 @@ Status Decoder::collect() {
   return guarded([&] { state_->last = state_->collect(); });
 }
 
-bool Decoder::skipped_spare_bytes() const { return state_->last.skipped_spare_bytes; }
+bool Decoder::had_spare_bytes() const { return state_->last.had_spare_bytes; }
 
 Status Decoder::decode(std::span<const std::uint8_t> jpeg, const Image& image, CudaStream stream) {
   if (Status submitted = submit(jpeg, image, stream); !submitted) return submitted;

@@ -48,7 +48,7 @@ int choose_restart_interval(const syntax::Scan& first_scan, const EncodeSettings
 }
 
 ColorModel stored_model(const Image& image, const EncodeSettings& settings) {
-  switch (settings.colors) {
+  switch (settings.stored_colors) {
     case StoredColors::jfif:
       return jfif_color;
     case StoredColors::bt601_video:
@@ -62,7 +62,7 @@ ColorModel stored_model(const Image& image, const EncodeSettings& settings) {
            "an RGB JPEG needs an RGB picture, and a sampling other than grey");
   }
   fail(ErrorKind::invalid_argument, "there are no stored colours ",
-       static_cast<int>(settings.colors));
+       static_cast<int>(settings.stored_colors));
 }
 
 int component_count(const Image& image, const EncodeSettings& settings) {

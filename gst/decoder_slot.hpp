@@ -61,7 +61,7 @@ struct DecoderSlot {
   void count(Stats& stats, Backend backend) const {
     stats.count_frame(gst_buffer_get_size(frame->input_buffer), time);
     stats.concealed += concealed.has_value();
-    stats.with_spare_bytes += decoder.skipped_spare_bytes();
+    stats.with_spare_bytes += decoder.had_spare_bytes();
     const bool cpu_read_scan = picture.headers.coding != Coding::sequential || salvaged;
     stats.path = backend == Backend::cpu ? "cpu" : cpu_read_scan ? "hybrid" : "gpu";
   }

@@ -20,7 +20,7 @@ class PictureDecoder {
 
   Status decode(const CodedPicture& picture, const Image& image, CudaStream stream);
 
-  bool skipped_spare_bytes() const { return decoder_.skipped_spare_bytes(); }
+  bool had_spare_bytes() const { return decoder_.had_spare_bytes(); }
 
   /// For a picture that decode() found damaged. What is lost comes from `previous`, or is grey.
   /// A field that is missing altogether repeats the other.

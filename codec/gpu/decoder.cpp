@@ -138,7 +138,7 @@ class CudaDecoder final : public detail::DecoderBackend {
     for (queue_.wait(); needs_another_try(); queue_.wait()) start(job);
     read_on_cpu_ = {};
     return {std::any_of(scans_.begin(), scans_.begin() + scans_started_,
-                        std::mem_fn(&ScanDecoder::skipped_spare_bytes))};
+                        std::mem_fn(&ScanDecoder::had_spare_bytes))};
   }
 
   void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,

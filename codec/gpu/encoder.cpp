@@ -45,11 +45,11 @@ cuda::Quantizers quantizers_of(const syntax::Frame& frame) {
 }
 
 // Reading pinned pixels over the bus overlaps the upload with the work. It pays only if each is
-// read once, in long runs.
+// read once, in long runs, which subsampled planes do not have.
 bool reads_in_place(const detail::EncodeJob& job) {
-  static const bool on = getenv("ZC") != nullptr;
-  return on && job.scans.size() == 1 && !job.optimize_huffman && !job.goal &&
-         surface_of(job.image).aligned && is_pinned(job.image);
+  return format_info(job.image.format).plane_count == 1 && job.scans.size() == 1 &&
+         !job.optimize_huffman && !job.goal && surface_of(job.image).aligned &&
+         is_pinned(job.image);
 }
 
 // An ordinary frame is one launch, or two under a budget, made by submit(). Further scans and

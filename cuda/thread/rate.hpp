@@ -72,15 +72,22 @@ struct CountedBlock {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       for (uint32_t left = nonzero.halves[half]; left != 0;) {
-        const int bit = leading_zeros(left);
-        left ^= 0x80000000U >> bit;
-        const int index = 32 * half + bit;
-        const int size = size_of(quantized(coefficients[index], index));
-        const uint32_t run = index - next;
-        const uint32_t cost = run / 16 * costs.ac[sixteen_zeros >> 4][0] + costs.ac[run % 16][size];
-        bits += size != 0 ? cost : 0;
-        next = size != 0 ? index + 1 : next;
-        nonzero.halves[half] ^= size != 0 ? 0 : 0x80000000U >> bit;
+        // Several at a time and without a branch, so that their loads overlap.
+#pragma unroll
+        for (int turn = 0; turn < 4; ++turn) {
+          const int bit = leading_zeros(left) % 32;
+          const uint32_t own = left & 0x80000000U >> bit;  // 0 once none is left.
+          left ^= own;
+          const int index = 32 * half + bit;
+          const int size = size_of(quantized(coefficients[index], index));
+          const uint32_t run = index - next;
+          const bool is_coded = own != 0 && size != 0;
+          const uint32_t cost =
+              run / 16 * costs.ac[sixteen_zeros >> 4][0] + costs.ac[run % 16][is_coded ? size : 0];
+          bits += is_coded ? cost : 0;
+          next = is_coded ? index + 1 : next;
+          nonzero.halves[half] ^= is_coded ? 0 : own;
+        }
       }
     }
     return next < block_size ? bits + costs.ac[end_of_block][0] : bits;

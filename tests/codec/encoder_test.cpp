@@ -23,6 +23,19 @@ class Encode : public CodecTest {
   }
 };
 
+TEST_P(Encode, ReadsPinnedPicturesWhereTheyAre) {
+  for (const FormatInfo& format : eight_bit_formats()) {
+    const Picture picture = painted(format.format, 80, 35, Pattern::scene);
+    const Buffer pinned = *device_->allocate(Memory::host, packed_size(format.format, 80, 35));
+    for (std::uint8_t* next = pinned.data(); const Bytes& plane : picture.planes())
+      next = std::ranges::copy(plane, next).out;
+    const EncodeSettings settings{.restart_interval = 0};
+    const Buffer jpeg =
+        *encoder_->encode(packed_image(format.format, 80, 35, pinned.data()), settings);
+    EXPECT_TRUE(std::ranges::equal(jpeg.bytes(), expected_jpeg(picture, settings))) << format.name;
+  }
+}
+
 TEST_P(Encode, EqualsLibjpegOnRandomCases) {
   for (int seed = 0; seed < rounds(400) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);

@@ -27,7 +27,7 @@ TEST_P(Metadata, RgbIsLibjpegsWholeFile) {
         .restart_interval = random.among({0, 2}),
         .interleaved = random.one_in(2),
         .optimize_huffman = random.one_in(2),
-        .colors = StoredColors::rgb};
+        .stored_colors = StoredColors::rgb};
     ReferenceSettings same{settings.quality, factors_of(settings.sampling),
                            settings.restart_interval, settings.optimize_huffman};
     same.as_rgb = true;
@@ -42,7 +42,7 @@ TEST_P(Metadata, VideoLevelsAreStoredAsTheyAreAndLabelled) {
                                        {StoredColors::bt601_video, Matrix::bt601}}) {
     Picture picture = painted(uyvy, 70, 33, Pattern::scene);
     picture.color = {matrix, Range::limited};
-    const Bytes jpeg = *encode(picture, {.sampling = Sampling::yuv422, .colors = colors});
+    const Bytes jpeg = *encode(picture, {.sampling = Sampling::yuv422, .stored_colors = colors});
     EXPECT_TRUE(holds(jpeg, "SPIFF"));
     EXPECT_EQ(probe(jpeg)->color, picture.color);
     EXPECT_TRUE(same_bytes(
@@ -67,7 +67,7 @@ TEST_P(Metadata, AlphaIsCodedAsAGreyPictureBesideUnchangedColours) {
         .restart_interval = random.among({0, 2}),
         .interleaved = random.one_in(2),
         .optimize_huffman = random.one_in(2),
-        .colors = random.among({StoredColors::jfif, StoredColors::rgb})};
+        .stored_colors = random.among({StoredColors::jfif, StoredColors::rgb})};
     const Bytes opaque = *encode(picture, settings);
     settings.alpha = true;
     const Bytes jpeg = *encode(picture, settings, random_memory(random));
@@ -113,7 +113,8 @@ TEST_P(Metadata, HeadersOrientationAndCommentLeaveThePixelsAlone) {
 TEST_P(Metadata, RgbKeepsToABudget) {
   const Picture picture = painted(rgb, 160, 120, Pattern::noise);
   const Bytes jpeg = *encode(
-      picture, {.sampling = Sampling::yuv444, .max_bytes = 9000, .colors = StoredColors::rgb});
+      picture,
+      {.sampling = Sampling::yuv444, .max_bytes = 9000, .stored_colors = StoredColors::rgb});
   EXPECT_TRUE(jpeg.size() <= 9000 && jpeg.size() >= 8100) << jpeg.size();
 }
 
@@ -123,9 +124,10 @@ TEST_P(Metadata, WhatCannotBeWrittenIsRefusedByName) {
     EXPECT_TRUE(
         failed_with(encode(Picture(format, 8, 8), settings), ErrorKind::invalid_argument, words));
   };
-  expect_refused(i420, {.colors = StoredColors::rgb}, "needs an RGB picture");
-  expect_refused(rgb, {.colors = StoredColors::rgb, .header = Header::jfif}, "RGB needs");
-  expect_refused(rgb, {.colors = StoredColors::bt709_video, .header = Header::adobe}, "SPIFF");
+  expect_refused(i420, {.stored_colors = StoredColors::rgb}, "needs an RGB picture");
+  expect_refused(rgb, {.stored_colors = StoredColors::rgb, .header = Header::jfif}, "RGB needs");
+  expect_refused(rgb, {.stored_colors = StoredColors::bt709_video, .header = Header::adobe},
+                 "SPIFF");
   expect_refused(rgbx, {.alpha = true}, "no alpha");
   expect_refused(rgba, {.sampling = Sampling::gray, .alpha = true}, "grey");
   expect_refused(rgba, {.max_bytes = 9999, .alpha = true}, "budget");

@@ -23,7 +23,7 @@ std::vector<Bytes> jpeg_seeds() {
                             .interleaved = !random.one_in(4),
                             .optimize_huffman = random.one_in(2)};
     if (random.one_in(2)) {
-      settings.colors = static_cast<StoredColors>(random.between(0, 3));
+      settings.stored_colors = static_cast<StoredColors>(random.between(0, 3));
       settings.alpha = random.one_in(4);
       settings.header = static_cast<Header>(random.between(0, 3));
       settings.orientation = static_cast<Orientation>(random.between(1, 2));

@@ -46,7 +46,7 @@ class Decoder {
 
   /// Whether the last frame collected had spare bytes before a restart marker, as some webcams
   /// write. They do no harm. The cpu backend may overlook a few.
-  bool skipped_spare_bytes() const;
+  bool had_spare_bytes() const;
 
   /// For a JPEG that decode() found corrupt or truncated, though probe() accepts it. Decodes the
   /// restart intervals that are whole, and of one that is merely cut short, the MCUs before the

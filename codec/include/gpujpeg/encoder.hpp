@@ -41,7 +41,7 @@ struct EncodeSettings {
   double previous_quality = 0;
 
   // For files. RTP carries none of these.
-  StoredColors colors = StoredColors::jfif;
+  StoredColors stored_colors = StoredColors::jfif;
   /// Stores the image's alpha as a fourth component, in a scan of its own. Not under `max_bytes`.
   bool alpha = false;
   std::optional<Header> header{};  ///< By default, the first that can describe the samples.
@@ -52,7 +52,7 @@ struct EncodeSettings {
 /// Encodes one frame at a time, for one thread at a time. Encoders share nothing, so several
 /// of them keep several frames in flight. After an error the next frame starts afresh.
 ///
-/// Samples are converted from the image's colour space to EncodeSettings::colors.
+/// Samples are converted from the image's colour space to EncodeSettings::stored_colors.
 class Encoder {
  public:
   static Result<Encoder> create(const Device& device);
