@@ -183,9 +183,9 @@ void decode_again(const Job& job, const Layout& original, std::span<Worker> work
   if (Target::of(job.output).is_stream) fail("-e with -d needs a regular file for the JPEG");
   options.encode = false;
   options.output_type = nullptr;
-  const std::string_view extension = original.packing == Packing::gray       ? "r"
-                                     : original.stored_colors == Colors::rgb ? "rgb"
-                                                                             : "yuv";
+  const std::string_view extension = original.packing == Packing::gray ? "r"
+                                     : original.colors == Colors::rgb  ? "rgb"
+                                                                       : "yuv";
   const Job back{job.output, text(job.output, ".decoded.", extension)};
   Conversion(back, options, report).run(workers);
 }

@@ -70,8 +70,7 @@ Layout raw_layout(Size size, const FileType& type, const Hints& hints) {
   const Packing packing = hints.packing.value_or(type.packing.value_or(Packing::packed444));
   const bool may_be_rgb = sampling_of(packing) == Sampling::yuv444;
   return {size, packing,
-          hints.stored_colors.value_or(may_be_rgb ? type.stored_colors.value_or(Colors::rgb)
-                                                  : Colors::jpeg)};
+          hints.colors.value_or(may_be_rgb ? type.colors.value_or(Colors::rgb) : Colors::jpeg)};
 }
 
 }  // namespace gpujpeg::console

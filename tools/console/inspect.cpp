@@ -20,7 +20,7 @@ std::string describe_layout(const Layout& layout, std::string_view sampling) {
   return text("width: ", layout.size.width, "\nheight: ", layout.size.height,
               "\ninternal representation: ", name_of(layout.packing), " (", sampling,
               has_alpha(layout.packing) ? ":4" : "",
-              ")\ncolor space: ", color_titles[static_cast<int>(layout.stored_colors)], "\n");
+              ")\ncolor space: ", color_titles[static_cast<int>(layout.colors)], "\n");
 }
 
 std::optional<int> exif_orientation(Bytes jpeg) {

@@ -131,12 +131,11 @@ std::string_view name_of(Colors colors) { return color_names[static_cast<int>(co
 std::string name_of(Size size) { return text(size.width, "x", size.height); }
 
 std::string name_of(const Layout& layout) {
-  return text(name_of(layout.size), " ", name_of(layout.packing), " ",
-              name_of(layout.stored_colors));
+  return text(name_of(layout.size), " ", name_of(layout.packing), " ", name_of(layout.colors));
 }
 
 Layout codec_layout(const Layout& layout, bool with_alpha) {
-  const bool is_rgb = layout.stored_colors == Colors::rgb;
+  const bool is_rgb = layout.colors == Colors::rgb;
   if (is_rgb && is_subsampled(layout.packing))
     fail("the pixel format ", name_of(layout.packing), " cannot hold RGB");
   if (with_alpha && has_alpha(layout.packing)) return packed_layout(layout.size, 4);
@@ -154,7 +153,7 @@ Layout codec_layout(const Layout& layout, bool with_alpha) {
 Image image_of(const Layout& layout, std::uint8_t* samples) {
   Image image =
       packed_image(info_of(layout.packing).shape, layout.size.width, layout.size.height, samples);
-  image.color = space_of(layout.stored_colors);
+  image.color = space_of(layout.colors);
   return image;
 }
 
@@ -182,8 +181,8 @@ void repack(const Layout& from, const std::uint8_t* source, const Layout& to,
       copy_channel(from.channel(origin), source, to.channel(index), destination);
     }
   }
-  if (have == 4 && from.stored_colors != to.stored_colors)
-    convert_to_rgb(space_of(from.stored_colors), {destination, to.bytes()});
+  if (have == 4 && from.colors != to.colors)
+    convert_to_rgb(space_of(from.colors), {destination, to.bytes()});
 }
 
 void flip(const Layout& layout, std::uint8_t* samples) {

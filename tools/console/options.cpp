@@ -175,7 +175,7 @@ void apply(int flag, std::string_view value, Options& options) {
     case to:  set_output_type(value, options); break;
     case 's': options.hints.size = parse_size(value); break;
     case 'f': options.hints.packing = parse_packing(value); break;
-    case 'c': options.hints.stored_colors = parse_colors(value); break;
+    case 'c': options.hints.colors = parse_colors(value); break;
     case 'a': options.alpha = true; break;
     case 'N': options.native = true; break;
     case 'q': set_quality(value, options); break;

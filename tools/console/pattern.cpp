@@ -13,7 +13,7 @@ namespace {
 void paint_gradient(const Layout& layout, std::uint8_t* samples) {
   for (int index = 0; index < channel_count(layout.packing); ++index) {
     const Channel channel = layout.channel(index);
-    const bool is_chroma = index > 0 && layout.stored_colors != Colors::rgb;
+    const bool is_chroma = index > 0 && layout.colors != Colors::rgb;
     std::vector<std::uint8_t> rows(channel.size.height);
     for (int y = 0; y < channel.size.height; ++y)
       rows[y] = index == 3 ? 255 : is_chroma ? 128 : y * 255 / channel.size.height;
@@ -32,7 +32,7 @@ Layout paint_pattern(std::string_view name, Hints hints, Room& room) {
   while (!name.empty()) {
     const std::string_view part = take_until(name, '.');
     if (part.starts_with("c_")) {
-      hints.stored_colors = hints.stored_colors.value_or(parse_colors(part.substr(2)));
+      hints.colors = hints.colors.value_or(parse_colors(part.substr(2)));
     } else if (part.starts_with("p_")) {
       hints.packing = hints.packing.value_or(parse_packing(part.substr(2)));
     } else if (part == "noise" || part == "random") {

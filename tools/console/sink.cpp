@@ -13,14 +13,14 @@ constexpr std::string_view open_extension = ".XXX";
 const FileType* default_type(const std::string& name, bool encodes, const Options& options) {
   if (encodes) return type_named("jpg");
   if (name != "-" || options.hints.packing) return type_named("raw");
-  if (options.hints.stored_colors.value_or(Colors::rgb) != Colors::rgb) return type_named("y4m");
+  if (options.hints.colors.value_or(Colors::rgb) != Colors::rgb) return type_named("y4m");
   return type_named(options.alpha ? "pam" : "pnm");
 }
 
 const FileType* type_that_suits(const Layout& own, const Options& options) {
   const Packing packing = options.hints.packing.value_or(own.packing);
-  const bool is_ycbcr = options.hints.stored_colors.value_or(
-                            options.native ? own.stored_colors : Colors::rgb) != Colors::rgb;
+  const bool is_ycbcr =
+      options.hints.colors.value_or(options.native ? own.colors : Colors::rgb) != Colors::rgb;
   if (packing != Packing::gray && (is_ycbcr || (options.hints.packing && is_planar(packing))))
     return type_named("y4m");
   return type_named(has_alpha(packing) && (options.alpha || options.hints.packing) ? "pam" : "pnm");
@@ -66,15 +66,12 @@ Layout Sink::choose_layout(const Layout& own) const {
   const bool is_y4m = type_->container == Container::y4m;
   const bool is_raw = type_->container == Container::raw;
   Hints hints = options_.hints;
-  if (options_.native && !hints.stored_colors &&
-      (is_raw || (is_y4m && own.stored_colors != Colors::rgb)) &&
-      !(own.stored_colors == Colors::rgb &&
-        is_subsampled(raw_layout(own.size, *type_, hints).packing))) {
-    hints.stored_colors = own.stored_colors;
+  if (options_.native && !hints.colors && (is_raw || (is_y4m && own.colors != Colors::rgb)) &&
+      !(own.colors == Colors::rgb && is_subsampled(raw_layout(own.size, *type_, hints).packing))) {
+    hints.colors = own.colors;
   }
   if (!hints.packing && !type_->packing) {
-    const bool is_ycbcr =
-        is_y4m || (is_raw && hints.stored_colors.value_or(Colors::rgb) != Colors::rgb);
+    const bool is_ycbcr = is_y4m || (is_raw && hints.colors.value_or(Colors::rgb) != Colors::rgb);
     const bool keeps_alpha =
         options_.alpha && has_alpha(own.packing) && !is_y4m && type_->container != Container::pnm;
     if (own.packing == Packing::gray || keeps_alpha || (is_ycbcr && is_planar(own.packing))) {
@@ -84,14 +81,13 @@ Layout Sink::choose_layout(const Layout& own) const {
     }
   }
   Layout layout = raw_layout(own.size, *type_, hints);
-  if (layout.packing == Packing::gray && layout.stored_colors == Colors::rgb)
-    layout.stored_colors = Colors::jpeg;
+  if (layout.packing == Packing::gray && layout.colors == Colors::rgb) layout.colors = Colors::jpeg;
   return layout;
 }
 
 void Sink::check(const Layout& layout) const {
   if (type_->container == Container::raw || layout.packing == Packing::gray) return;
-  const bool is_rgb = layout.stored_colors == Colors::rgb;
+  const bool is_rgb = layout.colors == Colors::rgb;
   const bool fits =
       type_->container == Container::y4m
           ? is_planar(layout.packing) && !is_rgb
@@ -99,7 +95,7 @@ void Sink::check(const Layout& layout) const {
                        (has_alpha(layout.packing) && type_->container != Container::pnm));
   if (!fits) {
     fail("a .", type_->extension, " file cannot hold ", name_of(layout.packing), " ",
-         name_of(layout.stored_colors));
+         name_of(layout.colors));
   }
 }
 

@@ -69,7 +69,7 @@ Layout Source::read_picture(Room& room) {
     fail("it is ", name_of(layout.size), ", but -s says ", name_of(*hints_.size));
   if (hints_.packing.value_or(layout.packing) != layout.packing)
     fail("it holds ", name_of(layout.packing), ", but -f says ", name_of(*hints_.packing));
-  layout.stored_colors = hints_.stored_colors.value_or(layout.stored_colors);
+  layout.colors = hints_.colors.value_or(layout.colors);
   has_ended_ = false;
   return layout;
 }

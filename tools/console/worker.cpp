@@ -38,8 +38,7 @@ Bytes Worker::encode(const Layout& layout, bool interleaved) {
       .sampling = sampling,
       .restart_interval = options_.restart_interval,
       .interleaved = interleaved,
-      .stored_colors =
-          options_.native ? stored_as_is(layout.stored_colors, sampling) : StoredColors::jfif,
+      .stored_colors = options_.native ? stored_as_is(layout.colors, sampling) : StoredColors::jfif,
       .alpha = options_.alpha && has_alpha(taken.packing),
       .header = options_.header,
       .orientation = options_.orientation,

@@ -52,7 +52,7 @@ Y4mHeader read_y4m_header(Input& input) {
     } else if (field.starts_with('C')) {
       parse_chroma(field.substr(1), header);
     } else if (field == "XCOLORRANGE=FULL") {
-      header.layout.stored_colors = Colors::jpeg;
+      header.layout.colors = Colors::jpeg;
     }
   }
   if (size.area() == 0) fail("the Y4M header lacks the width or the height");
@@ -78,10 +78,10 @@ void write_y4m_frame(Output& output, const Layout& layout, Bytes samples) {
     // Motion-JPEG has no frame rate, and Y4M must have one.
     const std::string_view chroma =
         std::ranges::find(chromas, layout.packing, &Chroma::packing)->name;
-    output.write(bytes_of(
-        text("YUV4MPEG2 W", layout.size.width, " H", layout.size.height, " F25:1 Ip A0:0 C", chroma,
-             chroma == "420" ? "jpeg" : "",
-             " XCOLORRANGE=", layout.stored_colors == Colors::jpeg ? "FULL" : "LIMITED", "\n")));
+    output.write(
+        bytes_of(text("YUV4MPEG2 W", layout.size.width, " H", layout.size.height,
+                      " F25:1 Ip A0:0 C", chroma, chroma == "420" ? "jpeg" : "",
+                      " XCOLORRANGE=", layout.colors == Colors::jpeg ? "FULL" : "LIMITED", "\n")));
   }
   output.write(bytes_of("FRAME\n"));
   output.write(samples);
