@@ -56,3 +56,8 @@ foreach target : ['cpu', 'emulator', 'gpu']
   test('elements-' + target, element_tests, args: args, env: env, depends: needs,
        protocol: 'gtest', suite: 'gst', timeout: 300)
 endforeach
+
+if cpp.has_header('sanitizer/tsan_interface.h')
+  shared_module('glib-for-tsan', 'glib_for_tsan.cpp',
+                dependencies: [gst_video_dep, cpp.find_library('dl', required: false)])
+endif

@@ -14,7 +14,7 @@ interface_environment = {
 
 interface_updates = []
 foreach list, arguments : {
-  'elements': [describe_elements, have_cuda_memory ? 'cuda-memory' : 'system-memory'],
+  'elements': [have_cuda_memory ? 'cuda-memory' : 'system-memory', describe_elements],
   'symbols': [shared_codec, gst_plugin],
 }
   test('interface-' + list, check_interface, args: [list, arguments], depends: gst_plugin,
