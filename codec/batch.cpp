@@ -2,10 +2,24 @@
 
 #include <algorithm>
 
+#include "codec/buffer_pool.hpp"
 #include "codec/failure.hpp"
 
 namespace gpujpeg {
 namespace {
+
+Status collect(Decoder& decoder) { return decoder.collect(); }
+
+// The encoder's own buffer is pinned and several times too large, and a batch keeps every result.
+Result<Buffer> collect(Encoder& encoder) {
+  Result<Buffer> pinned = encoder.collect();
+  if (!pinned) return pinned;
+  return guarded([&] {
+    Buffer own = allocate_on_heap(pinned->size());
+    std::ranges::copy(pinned->bytes(), own.data());
+    return own;
+  });
+}
 
 // Item n goes to codec n modulo their number, once that has given up its last.
 template <typename Codec, typename Item, typename Submit>
@@ -20,7 +34,7 @@ auto run_batch(std::span<Codec> codecs, std::span<const Item> items, const Submi
       ++next;
     } else {
       const std::size_t lane = results.size() % codecs.size();
-      results.push_back(submitted[lane] ? codecs[lane].collect() : submitted[lane].error());
+      results.push_back(submitted[lane] ? collect(codecs[lane]) : submitted[lane].error());
     }
   }
   return results;

@@ -5,6 +5,10 @@
 
 namespace gpujpeg {
 
+Buffer allocate_on_heap(std::size_t bytes) {
+  return {{new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()}, bytes};
+}
+
 // Buffers are freed outside the lock: freeing pinned memory waits for the GPU.
 struct BufferPool::Shelf {
   std::mutex mutex;

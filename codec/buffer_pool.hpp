@@ -9,6 +9,8 @@
 
 namespace gpujpeg {
 
+Buffer allocate_on_heap(std::size_t bytes);
+
 class BufferPool {
  public:
   using Allocate = std::function<Buffer(std::size_t bytes)>;

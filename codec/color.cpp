@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "codec/formats.hpp"
+
 namespace gpujpeg {
 namespace {
 
@@ -89,7 +91,7 @@ ColorModel color_model_of(const Image& image) {
   const bool has_matrix = !info.is_rgb && info.sampling != Sampling::gray;
   return {info.is_rgb,
           {has_matrix ? image.color.matrix : Matrix::bt601, image.color.range},
-          image.format == PixelFormat::p010 ? 10 : 8};
+          sample_bits(image.format)};
 }
 
 cuda::ColorTransform color_transform(const ColorModel& from, const ColorModel& to) {

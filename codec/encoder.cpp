@@ -52,7 +52,9 @@ Status Encoder::prepare(const Image& image, const EncodeSettings& settings) {
 Result<MemoryUse> Encoder::memory_needed(const Image& image, const EncodeSettings& settings) const {
   return guarded([&] {
     check_description(image);
-    return state_->worker().memory_needed(detail::plan_encoding(image, settings));
+    detail::EncodeJob job = detail::plan_encoding(image, settings);
+    control_rate(job, settings);
+    return state_->worker().memory_needed(job);
   });
 }
 

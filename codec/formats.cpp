@@ -15,38 +15,40 @@ struct Place {
   int offset_bytes;
 };
 
+enum Channels { yuv, rgb, rgba };
+
 struct Format {
   PixelFormat format;
   std::string_view name;
   Layout layout;
-  bool is_rgb;
+  Channels meaning;
   std::array<Place, 3> channels;  // Y, Cb, Cr or R, G, B.
 };
 
 // clang-format off
 constexpr std::array formats{
-    Format{PixelFormat::i420,  "I420",  Layout::planar_420,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
-    Format{PixelFormat::yv12,  "YV12",  Layout::planar_420,     false, {{{0, 0}, {2, 0}, {1, 0}}}},
-    Format{PixelFormat::nv12,  "NV12",  Layout::semiplanar_420, false, {{{0, 0}, {1, 0}, {1, 1}}}},
-    Format{PixelFormat::nv21,  "NV21",  Layout::semiplanar_420, false, {{{0, 0}, {1, 1}, {1, 0}}}},
-    Format{PixelFormat::y42b,  "Y42B",  Layout::planar_422,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
-    Format{PixelFormat::yuy2,  "YUY2",  Layout::packed_422,     false, {{{0, 0}, {0, 1}, {0, 3}}}},
-    Format{PixelFormat::uyvy,  "UYVY",  Layout::packed_422,     false, {{{0, 1}, {0, 0}, {0, 2}}}},
-    Format{PixelFormat::yvyu,  "YVYU",  Layout::packed_422,     false, {{{0, 0}, {0, 3}, {0, 1}}}},
-    Format{PixelFormat::y444,  "Y444",  Layout::planar_444,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
-    Format{PixelFormat::rgb,   "RGB",   Layout::packed_24,      true,  {{{0, 0}, {0, 1}, {0, 2}}}},
-    Format{PixelFormat::bgr,   "BGR",   Layout::packed_24,      true,  {{{0, 2}, {0, 1}, {0, 0}}}},
-    Format{PixelFormat::rgbx,  "RGBx",  Layout::packed_32,      true,  {{{0, 0}, {0, 1}, {0, 2}}}},
-    Format{PixelFormat::bgrx,  "BGRx",  Layout::packed_32,      true,  {{{0, 2}, {0, 1}, {0, 0}}}},
-    Format{PixelFormat::xrgb,  "xRGB",  Layout::packed_32,      true,  {{{0, 1}, {0, 2}, {0, 3}}}},
-    Format{PixelFormat::xbgr,  "xBGR",  Layout::packed_32,      true,  {{{0, 3}, {0, 2}, {0, 1}}}},
-    Format{PixelFormat::rgba,  "RGBA",  Layout::packed_32,      true,  {{{0, 0}, {0, 1}, {0, 2}}}},
-    Format{PixelFormat::bgra,  "BGRA",  Layout::packed_32,      true,  {{{0, 2}, {0, 1}, {0, 0}}}},
-    Format{PixelFormat::argb,  "ARGB",  Layout::packed_32,      true,  {{{0, 1}, {0, 2}, {0, 3}}}},
-    Format{PixelFormat::abgr,  "ABGR",  Layout::packed_32,      true,  {{{0, 3}, {0, 2}, {0, 1}}}},
-    Format{PixelFormat::gray8, "GRAY8", Layout::gray,           false, {}},
-    Format{PixelFormat::y41b,  "Y41B",  Layout::planar_411,     false, {{{0, 0}, {1, 0}, {2, 0}}}},
-    Format{PixelFormat::p010,  "P010_10LE", Layout::semiplanar_420_deep, false, {{{0, 0}, {1, 0}, {1, 2}}}},
+    Format{PixelFormat::i420,  "I420",  Layout::planar_420,     yuv,  {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::yv12,  "YV12",  Layout::planar_420,     yuv,  {{{0, 0}, {2, 0}, {1, 0}}}},
+    Format{PixelFormat::nv12,  "NV12",  Layout::semiplanar_420, yuv,  {{{0, 0}, {1, 0}, {1, 1}}}},
+    Format{PixelFormat::nv21,  "NV21",  Layout::semiplanar_420, yuv,  {{{0, 0}, {1, 1}, {1, 0}}}},
+    Format{PixelFormat::y42b,  "Y42B",  Layout::planar_422,     yuv,  {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::yuy2,  "YUY2",  Layout::packed_422,     yuv,  {{{0, 0}, {0, 1}, {0, 3}}}},
+    Format{PixelFormat::uyvy,  "UYVY",  Layout::packed_422,     yuv,  {{{0, 1}, {0, 0}, {0, 2}}}},
+    Format{PixelFormat::yvyu,  "YVYU",  Layout::packed_422,     yuv,  {{{0, 0}, {0, 3}, {0, 1}}}},
+    Format{PixelFormat::y444,  "Y444",  Layout::planar_444,     yuv,  {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::rgb,   "RGB",   Layout::packed_24,      rgb,  {{{0, 0}, {0, 1}, {0, 2}}}},
+    Format{PixelFormat::bgr,   "BGR",   Layout::packed_24,      rgb,  {{{0, 2}, {0, 1}, {0, 0}}}},
+    Format{PixelFormat::rgbx,  "RGBx",  Layout::packed_32,      rgb,  {{{0, 0}, {0, 1}, {0, 2}}}},
+    Format{PixelFormat::bgrx,  "BGRx",  Layout::packed_32,      rgb,  {{{0, 2}, {0, 1}, {0, 0}}}},
+    Format{PixelFormat::xrgb,  "xRGB",  Layout::packed_32,      rgb,  {{{0, 1}, {0, 2}, {0, 3}}}},
+    Format{PixelFormat::xbgr,  "xBGR",  Layout::packed_32,      rgb,  {{{0, 3}, {0, 2}, {0, 1}}}},
+    Format{PixelFormat::rgba,  "RGBA",  Layout::packed_32,      rgba, {{{0, 0}, {0, 1}, {0, 2}}}},
+    Format{PixelFormat::bgra,  "BGRA",  Layout::packed_32,      rgba, {{{0, 2}, {0, 1}, {0, 0}}}},
+    Format{PixelFormat::argb,  "ARGB",  Layout::packed_32,      rgba, {{{0, 1}, {0, 2}, {0, 3}}}},
+    Format{PixelFormat::abgr,  "ABGR",  Layout::packed_32,      rgba, {{{0, 3}, {0, 2}, {0, 1}}}},
+    Format{PixelFormat::gray8, "GRAY8", Layout::gray,           yuv,  {}},
+    Format{PixelFormat::y41b,  "Y41B",  Layout::planar_411,     yuv,  {{{0, 0}, {1, 0}, {2, 0}}}},
+    Format{PixelFormat::p010,  "P010_10LE", Layout::semiplanar_420_deep, yuv,  {{{0, 0}, {1, 0}, {1, 2}}}},
 };
 // clang-format on
 
@@ -70,10 +72,10 @@ constexpr auto format_infos = [] {
     return FormatInfo{.format = entry.format,
                       .name = entry.name,
                       .sampling = sampling_of(cuda::traits_of(entry.layout)),
-                      .is_rgb = entry.is_rgb,
+                      .is_rgb = entry.meaning != yuv,
                       .plane_count = last_plane + 1,
-                      .has_alpha = entry.is_rgb && entry.name.find('A') != std::string_view::npos,
-                      .decodable = entry.layout <= Layout::gray};
+                      .has_alpha = entry.meaning == rgba,
+                      .decodable = cuda::traits_of(entry.layout).is_writable};
   });
   return infos;
 }();
@@ -83,6 +85,10 @@ constexpr std::pair<Sampling, cuda::Subsampling> samplings[] = {
     {Sampling::yuv440, {1, 2}}, {Sampling::yuv411, {4, 1}}, {Sampling::gray, {1, 1}}};
 
 }  // namespace
+
+int sample_bits(PixelFormat format) {
+  return cuda::traits_of(formats[index_of(format)].layout).sample_bits;
+}
 
 cuda::Subsampling chroma_of(Sampling sampling) {
   for (const auto& [named, chroma] : samplings) {
@@ -171,6 +177,21 @@ Image part_of(const Image& image, const Region& region) {
     part.planes[index].data += skipped.rows * image.planes[index].stride_bytes + skipped.row_bytes;
   }
   return part;
+}
+
+void copy_on_host(const Image& to, const Image& from, std::span<const Region> regions) {
+  for (const Region& region : regions) {
+    const Image target = part_of(to, region);
+    const Image source = part_of(from, region);
+    for (int index = 0; index < format_info(to.format).plane_count; ++index) {
+      const PlaneSize size = plane_size(to.format, target.width, target.height, index);
+      for (std::size_t y = 0; y < size.rows; ++y) {
+        std::copy_n(source.planes[index].data + y * source.planes[index].stride_bytes,
+                    size.row_bytes,
+                    target.planes[index].data + y * target.planes[index].stride_bytes);
+      }
+    }
+  }
 }
 
 cuda::Surface surface_of(const Image& image) {

@@ -22,6 +22,11 @@ struct Region {
 /// The region must start at a multiple of 8. It is cut off at the image's edges.
 Image part_of(const Image& image, const Region& region);
 
+/// Between two pictures of one size and format.
+void copy_on_host(const Image& to, const Image& from, std::span<const Region> regions);
+
+int sample_bits(PixelFormat format);
+
 /// How many pixels share a chroma sample. Fails with invalid_argument.
 cuda::Subsampling chroma_of(Sampling sampling);
 std::optional<Sampling> sampling_with(cuda::Subsampling chroma);

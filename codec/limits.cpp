@@ -6,7 +6,7 @@ namespace gpujpeg {
 namespace {
 
 // Bit offsets into a scan take 32 bits, with room to spare for reading ahead.
-constexpr std::size_t max_jpeg_bytes = std::size_t{500} << 20;
+static_assert(max_jpeg_bytes < std::size_t{1} << 29);
 
 // Past this size, a JPEG must have enough bytes for the picture that it claims, so that a few of
 // them cannot cost gigabytes. Below it, even the start of a frame is worth concealing.

@@ -79,20 +79,17 @@ RateControl::RateControl(const detail::EncodeJob& job, std::size_t budget_bytes,
                          Rung previous)
     : budget_bytes_(budget_bytes),
       grey_bytes_(grey_frame_bytes(job)),
+      grey_mcu_bits_(job.interleaved_scan().flat_mcu_bits()),
+      has_fitted_tables_(job.optimize_huffman),
       second_table_(job.frame.table_for(1)),
       highest_(ceiling),
       previous_(previous) {
   if (budget_bytes < grey_bytes_) {
     fail(ErrorKind::invalid_argument, "the budget is ", budget_bytes, " bytes a frame, but at ",
-         job.image.width, "x", job.image.height, " even a plain grey one takes ", grey_bytes_);
+         job.image.width, "x", job.image.height, " even a plain grey one takes ", grey_bytes_,
+         has_fitted_tables_ ? " before its tables are fitted" : "");
   }
-  for (const syntax::Scan& scan : job.scans) {
-    padding_bytes_ += scan.interval_count() / 2;
-    for (const syntax::Scan::Member& member : scan.members) {
-      grey_mcu_bits_ +=
-          job.frame.components[member.component].factors.area() * member.flat_block_bits();
-    }
-  }
+  for (const syntax::Scan& scan : job.scans) padding_bytes_ += scan.interval_count() / 2;
   const std::size_t mcus = job.frame.mcus().area();
   sample_ = {static_cast<std::uint32_t>(mcus),
              static_cast<std::uint32_t>(cuda::divide_rounding_up(mcus, 2 * sampled_pairs))};
@@ -111,9 +108,9 @@ cuda::RateGoal RateControl::goal() const {
     if (Rung::of(quality) >= highest_) break;
   }
   constexpr double more_than_any_frame = 1e12;
-  const double spare_bytes = std::clamp(
-      static_cast<double>(budget_bytes_ - grey_bytes_) - static_cast<double>(padding_bytes_), 0.0,
-      more_than_any_frame);
+  const double spare_bytes = std::clamp(static_cast<double>(budget_bytes_) * fitting_gain_ -
+                                            static_cast<double>(grey_bytes_ + padding_bytes_),
+                                        0.0, more_than_any_frame);
   const double spare_bits = spare_bytes * sample_bits_per_byte() / correction_;
   goal.previous = previous_;
   goal.climb_bits = static_cast<std::uint64_t>(grey_sample_bits() + climb_share * spare_bits);
@@ -132,8 +129,8 @@ bool RateControl::accepts(const detail::Encoded& encoded) {
 
   if (encoded.jpeg.size() <= budget_bytes_) {
     if (bytes >= enough_share * static_cast<double>(budget_bytes_) ||
-        bytes >= trusted_share * (overhead_bytes + counted_bytes) || rung == highest_ ||
-        has_overshot_ || tries_ >= patient_tries) {
+        bytes * fitting_gain_ >= trusted_share * (overhead_bytes + counted_bytes) ||
+        rung == highest_ || has_overshot_ || tries_ >= patient_tries) {
       return true;
     }
   } else {
@@ -143,7 +140,9 @@ bool RateControl::accepts(const detail::Encoded& encoded) {
     highest_ = Rung{tries_ <= patient_tries ? rung.index - 1 : rung.index / 2}.rounded_down();
     has_overshot_ = sample_.stride == 1;
   }
-  if (sample_.stride == 1 && counted_bytes >= 1) {
+  if (has_fitted_tables_) {
+    fitting_gain_ = (overhead_bytes + counted_bytes) / bytes;
+  } else if (sample_.stride == 1 && counted_bytes >= 1) {
     correction_ = std::clamp((bytes - overhead_bytes) / counted_bytes, 0.25, 4.0);
   }
   sample_.stride = 1;

@@ -28,12 +28,14 @@ class RateControl {
   std::size_t budget_bytes_;
   std::size_t grey_bytes_;
   std::size_t padding_bytes_ = 0;  // Expected before the restart markers.
-  std::size_t grey_mcu_bits_ = 0;
+  std::size_t grey_mcu_bits_;
+  bool has_fitted_tables_;
   syntax::TableFor second_table_;
   cuda::Rung highest_;
   cuda::Rung previous_;
   cuda::McuSample sample_;
-  double correction_ = 1;  // Real bytes for each that was counted.
+  double correction_ = 1;    // Real bytes for each that was counted.
+  double fitting_gain_ = 1;  // Bytes with the standard tables for each with fitted ones.
   int tries_ = 0;
   bool has_overshot_ = false;
 };

@@ -18,7 +18,6 @@ enum class Layout {
   packed_24,
   packed_32,
   gray,
-  // Only the encoder reads these.
   planar_411,
   semiplanar_420_deep,  ///< Ten bits at the top of each little-endian 16.
 };
@@ -37,6 +36,8 @@ struct LayoutTraits {
   int luma_step;  ///< Bytes from one sample to the next.
   int chroma_step;
   Subsampling chroma;
+  bool is_writable = true;  ///< By the decoder. The encoder reads them all.
+  int sample_bits = 8;
 
   constexpr int step(int channel) const { return channel == 0 ? luma_step : chroma_step; }
   constexpr Subsampling subsampling(int channel) const {
@@ -54,8 +55,8 @@ constexpr LayoutTraits traits_of(Layout layout) {
     case Layout::packed_422:     return {3, 2, 4, {2, 1}};
     case Layout::packed_24:      return {3, 3, 3, {1, 1}};
     case Layout::packed_32:      return {3, 4, 4, {1, 1}};
-    case Layout::planar_411:     return {3, 1, 1, {4, 1}};
-    case Layout::semiplanar_420_deep: return {3, 2, 4, {2, 2}};
+    case Layout::planar_411:     return {3, 1, 1, {4, 1}, false};
+    case Layout::semiplanar_420_deep: return {3, 2, 4, {2, 2}, false, 10};
     case Layout::gray:           break;
       // clang-format on
   }

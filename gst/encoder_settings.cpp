@@ -94,7 +94,7 @@ Result<EncodeSettings> EncoderSettings::for_codec(Sampling negotiated,
 }
 
 void EncoderSettings::install_properties(GObjectClass* klass, guint first_id) {
-  constexpr EncoderSettings defaults;
+  const EncoderSettings defaults;
   constexpr GParamFlags flags = property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING);
   const auto install = [&](Property property, GParamSpec* spec) {
     g_object_class_install_property(klass, first_id + guint(property), spec);

@@ -59,16 +59,6 @@ void transform(const CoefficientPlane& from, const cuda::SamplePlane& to) {
   }
 }
 
-void copy_pixels(const Image& to, const Image& from) {
-  for (int index = 0; index < format_info(to.format).plane_count; ++index) {
-    const PlaneSize size = plane_size(to.format, to.width, to.height, index);
-    for (std::size_t y = 0; y < size.rows; ++y) {
-      std::memcpy(to.planes[index].data + y * to.planes[index].stride_bytes,
-                  from.planes[index].data + y * from.planes[index].stride_bytes, size.row_bytes);
-    }
-  }
-}
-
 class CpuDecoder final : public detail::DecoderBackend {
  public:
   MemoryUse memory_needed(const detail::DecodeJob& /*job*/) const override { return {}; }
@@ -107,7 +97,7 @@ class CpuDecoder final : public detail::DecoderBackend {
                     CudaStream /*stream*/) override {
     check_reachable(to);
     check_reachable(from);
-    cpu::copy_regions(to, from, regions);
+    copy_on_host(to, from, regions);
   }
 
  private:
@@ -117,17 +107,13 @@ class CpuDecoder final : public detail::DecoderBackend {
       transform(plane, planes_[index++]);
     }
     convert_planes(planes_, job);
-    if (job.previous != nullptr) cpu::copy_regions(job.image, *job.previous, job.salvage->lost);
+    if (job.previous != nullptr) copy_on_host(job.image, *job.previous, job.salvage->lost);
   }
 
   Planes planes_;
 };
 
 }  // namespace
-
-void copy_regions(const Image& to, const Image& from, std::span<const Region> regions) {
-  for (const Region& region : regions) copy_pixels(part_of(to, region), part_of(from, region));
-}
 
 std::unique_ptr<detail::DecoderBackend> make_decoder() { return std::make_unique<CpuDecoder>(); }
 

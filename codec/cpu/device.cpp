@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "codec/buffer_pool.hpp"
 #include "codec/cpu/cpu.hpp"
 #include "codec/failure.hpp"
 
@@ -14,7 +15,7 @@ class CpuDevice final : public detail::DeviceBackend {
   Buffer allocate(Memory memory, std::size_t bytes) const override {
     if (memory != Memory::host)
       fail(ErrorKind::invalid_argument, "the cpu backend has no GPU memory");
-    return cpu::allocate(bytes);
+    return allocate_on_heap(bytes);
   }
 
   void copy(void* destination, const void* source, std::size_t bytes) const override {
@@ -31,10 +32,6 @@ class CpuDevice final : public detail::DeviceBackend {
 };
 
 }  // namespace
-
-Buffer cpu::allocate(std::size_t bytes) {
-  return {{new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()}, bytes};
-}
 
 std::shared_ptr<detail::DeviceBackend> detail::make_cpu_device() {
   return std::make_shared<CpuDevice>();

@@ -167,7 +167,7 @@ class CpuEncoder final : public detail::EncoderBackend {
   Destination destination_;
   std::vector<std::uint8_t> metadata_;
   Planes strip_;
-  BufferPool pool_{allocate};
+  BufferPool pool_{allocate_on_heap};
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include <deque>
 #include <functional>
 
-#include "codec/cpu/cpu.hpp"
 #include "codec/cpu/read_coefficients.hpp"
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
@@ -145,7 +144,7 @@ class CudaDecoder final : public detail::DecoderBackend {
                     CudaStream stream) override {
     // With no stream to keep order with, the driver would only add its overhead to each copy.
     if (to.memory == Memory::host && from.memory == Memory::host && stream == nullptr) {
-      return cpu::copy_regions(to, from, regions);
+      return copy_on_host(to, from, regions);
     }
     queue_.use(stream);
     queue_.run([&](cuda::Stream chosen) { start_copies(to, from, regions, chosen); });

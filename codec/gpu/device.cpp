@@ -25,6 +25,8 @@ class CudaDevice final : public DeviceBackend {
   std::string name() const override { return name_; }
 
   Buffer allocate(Memory memory, std::size_t bytes) const override {
+    if (memory == Memory::foreign_device)
+      fail(ErrorKind::invalid_argument, "a device cannot allocate another's memory");
     return context_.allocate(
         memory == Memory::host ? cuda::MemoryKind::pinned : cuda::MemoryKind::device, bytes);
   }

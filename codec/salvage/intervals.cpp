@@ -44,7 +44,7 @@ void anchor_to_end(std::vector<Interval>& intervals, std::size_t count,
 }  // namespace
 
 std::vector<Interval> find_intervals(const syntax::Scan& scan) {
-  const std::size_t count = cuda::divide_rounding_up(scan.mcus.area(), scan.interval_mcus());
+  const std::size_t count = scan.interval_count();
   const std::vector<Part> parts = cut_at_markers(scan.data);
   std::vector<Interval> intervals;
   std::vector<std::size_t> gaps;

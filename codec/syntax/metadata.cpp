@@ -59,16 +59,35 @@ void write_spiff(const ColorModel& model, const Frame& frame, std::vector<std::u
   SegmentWriter(out, marker::app8).bytes({0, 0, 0, 1, 0xFF, marker::soi});
 }
 
+bool describes(Header header, const ColorModel& model, bool has_alpha) {
+  switch (header) {
+    case Header::jfif:
+    case Header::exif:
+      return model == jfif_color && !has_alpha;
+    case Header::adobe:
+      return model.space == ColorSpace{} && !has_alpha;
+    case Header::spiff:
+      return true;
+  }
+  fail(ErrorKind::invalid_argument, "there is no header ", static_cast<int>(header));
+}
+
 }  // namespace
 
 Metadata Metadata::checked(const ColorModel& model, bool has_alpha, std::optional<Header> header,
                            Orientation orientation, std::string_view comment) {
-  const bool needs_spiff = has_alpha || model.space != ColorSpace{};
-  const Header least = needs_spiff ? Header::spiff : model.is_rgb ? Header::adobe : Header::jfif;
-  if (header && (*header < least || *header > Header::spiff)) {
+  Header plainest = Header::spiff;
+  for (const Header plainer : {Header::adobe, Header::jfif}) {
+    if (describes(plainer, model, has_alpha)) plainest = plainer;
+  }
+  if (header && !describes(*header, model, has_alpha)) {
+    fail(ErrorKind::invalid_argument, plainest == Header::spiff
+                                          ? "alpha and video levels need a SPIFF header"
+                                          : "RGB needs an Adobe or SPIFF header");
+  }
+  if (comment.starts_with("CS=ITU601") && model.space.range == Range::full) {
     fail(ErrorKind::invalid_argument,
-         needs_spiff ? "alpha and video levels need a SPIFF header"
-                     : "that header cannot describe these samples; RGB needs Adobe's or SPIFF");
+         "the comment CS=ITU601 would label full-range samples as video levels");
   }
   if (orientation < Orientation::upright || orientation > Orientation::turn_270) {
     fail(ErrorKind::invalid_argument, "the orientation is ", static_cast<int>(orientation),
@@ -78,7 +97,7 @@ Metadata Metadata::checked(const ColorModel& model, bool has_alpha, std::optiona
     fail(ErrorKind::invalid_argument, "the comment has ", comment.size(), " bytes; the limit is ",
          max_comment_bytes);
   }
-  return {model, header.value_or(least), orientation, comment};
+  return {model, header.value_or(plainest), orientation, std::string(comment)};
 }
 
 void write_metadata(const Metadata& metadata, const Frame& frame, std::vector<std::uint8_t>& out) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,7 +16,7 @@ struct Metadata {
   ColorModel model{};
   Header header = Header::jfif;
   Orientation orientation = Orientation::upright;
-  std::string_view comment{};
+  std::string comment{};
 
   /// Chooses a header if there is none. Fails with invalid_argument.
   static Metadata checked(const ColorModel& model, bool has_alpha, std::optional<Header> header,

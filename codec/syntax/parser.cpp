@@ -9,7 +9,6 @@ namespace gpujpeg::syntax {
 namespace {
 
 constexpr int table_slots = 4;
-constexpr int max_blocks_per_mcu = 10;
 
 template <typename Table>
 using TableSlots = std::array<std::optional<Table>, table_slots>;
@@ -195,7 +194,8 @@ class Parser {
     segment.bytes(3);  // They matter to progressive scans only, and some cameras leave them zero.
     segment.expect_end();
     scan.lay_out(frame);
-    if (scan.blocks_per_mcu() > max_blocks_per_mcu) corrupt("has more than 10 blocks in an MCU");
+    if (scan.blocks_per_mcu() > cuda::max_blocks_per_mcu)
+      corrupt("has more than 10 blocks in an MCU");
     parsed_.scans.add(scan);
   }
 

@@ -8,7 +8,6 @@
 namespace gpujpeg::cuda {
 
 inline constexpr int max_components = 4;
-inline constexpr int max_blocks_per_mcu = 10;
 
 /// For stepping over the blocks that use one DC table and one AC table.
 struct SkipTables {

@@ -8,6 +8,7 @@
 namespace gpujpeg::cuda {
 
 inline constexpr int block_side = 8;
+inline constexpr int max_blocks_per_mcu = 10;
 inline constexpr int block_size = block_side * block_side;
 
 /// The place in the coding order of the coefficient at `row` and `column`.

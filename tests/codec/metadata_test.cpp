@@ -128,6 +128,7 @@ TEST_P(Metadata, WhatCannotBeWrittenIsRefusedByName) {
   expect_refused(rgb, {.stored_colors = StoredColors::rgb, .header = Header::jfif}, "RGB needs");
   expect_refused(rgb, {.stored_colors = StoredColors::bt709_video, .header = Header::adobe},
                  "SPIFF");
+  expect_refused(rgb, {.comment = "CS=ITU601"}, "video levels");
   expect_refused(rgbx, {.alpha = true}, "no alpha");
   expect_refused(rgba, {.sampling = Sampling::gray, .alpha = true}, "grey");
   expect_refused(rgba, {.max_bytes = 9999, .alpha = true}, "budget");

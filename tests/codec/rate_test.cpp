@@ -119,6 +119,16 @@ TEST_P(Rate, DetailThatTheSampleMisjudgesStillFitsAndFills) {
   }
 }
 
+TEST_P(Rate, FittedTablesSpendWhatTheySave) {
+  const Picture picture = painted(PixelFormat::i420, 320, 192, Pattern::scene);
+  for (const std::size_t budget : {1700, 2200, 4000}) {
+    const Bytes jpeg =
+        expect_within_budget(picture, {.optimize_huffman = true, .max_bytes = budget});
+    EXPECT_GE(100 * jpeg.size(), 85 * budget);
+    EXPECT_GE(encoder_->quality(), 1);
+  }
+}
+
 TEST_P(Rate, AStillPictureWithSensorNoiseKeepsItsQuality) {
   const Picture still = painted(PixelFormat::i420, 320, 192, Pattern::scene);
   const int budgets = is_emulated() ? 2 : 24;

@@ -1,4 +1,5 @@
 // How much work the kernels do, counted by the emulator instead of timed.
+#include "gpujpeg/batch.hpp"
 #include "tests/codec/fixture.hpp"
 #include "tests/emulator/emulator.hpp"
 #include "tests/support/hostile.hpp"
@@ -92,6 +93,15 @@ TEST_P(Work, EachCodecHoldsAtMostThreeFrames) {
   decoder_ = *Decoder::create(*device_);
   ASSERT_TRUE(succeeded(decode(*jpeg, picture)));
   EXPECT_LE(emulator::counters().device_bytes, limit);
+}
+
+TEST_P(Work, ALongBatchPinsNoMoreThanAShortOne) {
+  const Picture picture = painted(PixelFormat::i420, 32, 32, Pattern::scene);
+  const std::vector<EncodeItem> items(10, {picture.image(), {}});
+  ASSERT_TRUE(succeeded(encoder_->prepare(picture.image(), {})));
+  emulator::counters() = {};
+  EXPECT_EQ(encode_batch({&*encoder_, 1}, items)->size(), items.size());
+  EXPECT_EQ(emulator::counters().allocations, 0);
 }
 
 TEST_P(Work, MemoryNeededIsACloseUpperBound) {

@@ -3,7 +3,6 @@
 namespace gpujpeg::console {
 namespace {
 
-constexpr std::size_t max_jpeg_bytes = std::size_t{500} << 20;
 constexpr std::size_t max_whole_file_bytes = (std::size_t{2} << 30) - 1;
 
 bool is(const FileType* type, Container container) { return type && type->container == container; }

@@ -28,8 +28,8 @@ class Decoder {
   /// as the rest. Optional. The planes are not looked at.
   Status prepare(const Image& image);
 
-  /// The most that decoding this JPEG makes a new decoder hold. Nothing is allocated, and the
-  /// planes are not looked at.
+  /// The most that decoding this JPEG makes a new decoder hold, conceal() apart. Nothing is
+  /// allocated, and the planes are not looked at.
   Result<MemoryUse> memory_needed(std::span<const std::uint8_t> jpeg, const Image& image) const;
 
   /// Starts a frame, after the work already on `stream` if one is given. `jpeg` is in host

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <string_view>
+#include <string>
 
 #include "gpujpeg/device.hpp"
 #include "gpujpeg/image.hpp"
@@ -46,7 +46,7 @@ struct EncodeSettings {
   bool alpha = false;
   std::optional<Header> header{};  ///< By default, the first that can describe the samples.
   Orientation orientation = Orientation::upright;  ///< Any other adds an Exif segment.
-  std::string_view comment{};  ///< Up to 65533 bytes, which must last until collect() returns.
+  std::string comment{};                           ///< Up to 65533 bytes.
 };
 
 /// Encodes one frame at a time, for one thread at a time. Encoders share nothing, so several

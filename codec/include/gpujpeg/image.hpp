@@ -61,7 +61,7 @@ struct Plane {
   std::size_t stride_bytes = 0;  ///< At least the plane's row_bytes; any alignment.
 };
 
-inline constexpr int max_planes = 3;
+inline constexpr int max_planes = 4;
 inline constexpr int max_dimension = 65535;
 
 /// A view of a picture that someone else owns. Bytes between rows are never read or written.

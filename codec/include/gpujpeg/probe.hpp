@@ -1,6 +1,7 @@
 // What a JPEG's headers say, without decoding it. Any thread may call these at any time.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -30,6 +31,9 @@ struct JpegInfo {
 
   bool operator==(const JpegInfo&) const = default;
 };
+
+/// The most that the decoder takes.
+inline constexpr std::size_t max_jpeg_bytes = std::size_t{500} << 20;
 
 /// Room for 16K video, and for the photographs of any camera.
 inline constexpr std::uint64_t default_max_pixels = std::uint64_t{16384} * 16384;

@@ -6,6 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "gpujpeg/probe.hpp"
+
 namespace gpujpeg {
 
 /// Says what the next bytes of a stream are. It keeps none of them, and takes linear time.
@@ -30,7 +32,7 @@ class Splitter {
   static constexpr std::size_t lookahead_bytes = 4;
 
   /// A frame is cut off once it has `max_frame_bytes`, which bounds what the caller collects.
-  explicit Splitter(std::size_t max_frame_bytes = std::size_t{500} << 20)
+  explicit Splitter(std::size_t max_frame_bytes = max_jpeg_bytes)
       : max_frame_bytes_(max_frame_bytes) {}
 
   /// The piece that `bytes` start with. The next call gets the bytes that follow that piece.
