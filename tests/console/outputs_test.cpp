@@ -126,5 +126,44 @@ TEST_F(Outputs, AReadOnlyFileIsRefused) {
   EXPECT_TRUE(fails("touch a.jpg; chmod 444 a.jpg; gpujpeg a.ppm a.jpg", "Permission denied"));
 }
 
+TEST_F(Outputs, NoNameThatIsMadeUpReplacesTheInput) {
+  ASSERT_TRUE(succeeds(
+      "gpujpeg a.ppm a.jpg; cat a.jpg a.jpg | tee own.pnm >copy; cp a.rgb b.jpg.decoded.rgb"));
+  for (const std::string flags : {"", "--keep-going"})
+    EXPECT_TRUE(fails("gpujpeg own.pnm own.XXX " + flags, "the output is the input itself"));
+  EXPECT_TRUE(fails("gpujpeg -e -d -s 45x31 b.jpg.decoded.rgb b.jpg", "the input itself"));
+  EXPECT_TRUE(succeeds("cmp own.pnm copy; cmp a.rgb b.jpg.decoded.rgb"));
+}
+
+TEST_F(Folders, AFileThatIsPassedOverIsNotReplaced) {
+  ASSERT_TRUE(succeeds(
+      "mkdir p; cp a.ppm p/x.ppm; cp a.ppm p/y.ppm; gpujpeg 8x8.tst p/x.jpg 8x8.tst x.jpg"));
+  EXPECT_TRUE(fails("gpujpeg -e p p", "p/x.ppm: it would replace p/x.jpg"));
+  EXPECT_TRUE(fails("gpujpeg -d p ./p/", "p/x.jpg: it would replace ./p/x.ppm"));
+  EXPECT_TRUE(succeeds("cmp x.jpg p/x.jpg; cmp a.ppm p/x.ppm; test -s p/y.jpg"));
+}
+
+TEST_F(Outputs, AnExtensionThatDisagreesWithToStopsEverything) {
+  ASSERT_TRUE(succeeds("gpujpeg a.ppm a.jpg a.ppm b.jpg"));
+  EXPECT_TRUE(fails("gpujpeg --to png a.jpg new.png *.jpg", "b.jpg disagrees with --to png"));
+  EXPECT_TRUE(fails("gpujpeg --to pgm a.jpg new.ppm", "disagrees"));
+  EXPECT_TRUE(fails("gpujpeg --to yuv a.jpg new.rgb", "disagrees"));
+  EXPECT_TRUE(succeeds(R"(
+    cmp a.jpg b.jpg; test ! -e new.png
+    gpujpeg --to jpeg a.ppm c.JPG; gpujpeg --to ppm a.jpg c.pnm
+    mkdir folder.jpg; gpujpeg --to png a.jpg folder.jpg; test -s folder.jpg/a.png)"));
+}
+
+TEST_F(Outputs, AnUnknownExtensionNeedsAFlag) {
+  ASSERT_TRUE(succeeds("gpujpeg a.ppm a.jpg a.jpg b.rgb"));
+  EXPECT_TRUE(fails("gpujpeg a.ppm a.webp", "a .webp file cannot be written"));
+  EXPECT_TRUE(fails("gpujpeg a.jpg a.tiff", "a .tiff file cannot be written"));
+  EXPECT_TRUE(succeeds(R"(
+    test ! -e a.webp -a ! -e a.tiff
+    gpujpeg -e a.ppm 1.out; gpujpeg --to jpg a.ppm 2.out; gpujpeg a.ppm ./bare
+    cat a.jpg a.jpg a.jpg | cmp <(cat 1.out 2.out bare)
+    gpujpeg -d a.jpg 3.out; gpujpeg -f 444-u8-p012 a.jpg 4.out; cmp b.rgb 3.out; cmp b.rgb 4.out)"));
+}
+
 }  // namespace
 }  // namespace gpujpeg::test

@@ -187,6 +187,8 @@ void decode_again(const Job& job, const Layout& original, std::span<Worker> work
                                      : original.colors == Colors::rgb  ? "rgb"
                                                                        : "yuv";
   const Job back{job.output, text(job.output, ".decoded.", extension)};
+  if (is_own_input(job.input, back.output))
+    fail("decoding it again would replace the input itself");
   Conversion(back, options, report).run(workers);
 }
 

@@ -23,6 +23,11 @@ struct FileType {
     return container != Container::pbm && container != Container::gif &&
            container != Container::pattern;
   }
+  /// Whether one file can go by both extensions, as with .jpg and .jpeg, or .pnm and .ppm.
+  bool agrees_with(const FileType& other) const {
+    return container == other.container &&
+           (!packing || !other.packing || (packing == other.packing && colors == other.colors));
+  }
 };
 
 std::span<const FileType> file_types();

@@ -17,7 +17,8 @@ An input is a file, a folder or -. The extensions give the direction.
 
   -e, --encode               encode, whatever the extensions
   -d, --decode               decode, whatever the extensions
-      --to EXTENSION         the kind of output, for folders and pipes
+      --to EXTENSION         the kind of output, for folders, pipes and
+                             unknown extensions
   -s, --size WxH             of raw input
   -f, --pixel-format FORMAT  u8, 444-u8-p012, 444-u8-p0p1p2, 422-u8-p1020,
                              422-u8-p0p1p2, 420-u8-p0p1p2 or 4444-u8-p0123

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "tools/console/failure.hpp"
 #include "tools/console/output.hpp"
@@ -20,13 +21,6 @@ bool is_folder(const std::string& name) {
 bool is_same_file(const fs::path& one, const fs::path& other) {
   std::error_code ignored;
   return fs::equivalent(one, other, ignored);
-}
-
-bool is_own_input(const Job& job) {
-  std::error_code ignored;
-  const fs::path input = job.input == "-" ? "/dev/stdin" : job.input;
-  return fs::is_regular_file(input, ignored) &&
-         is_same_file(input, job.output == "-" ? "/dev/stdout" : job.output);
 }
 
 bool is_jpeg(const fs::path& file) {
@@ -54,11 +48,14 @@ class Planner {
     std::map<std::string, const Job*> writers;
     bool in_order = false;
     for (Job& job : jobs_) {
+      check_extension(job.output);
       const Target target = Target::of(job.output);
       if (target.path == "/dev/null") continue;
       const auto [earlier, is_first] = writers.emplace(target.path, &job);
-      if (is_own_input(job)) {
+      if (is_own_input(job.input, job.output)) {
         job.objection = "the output is the input itself";
+      } else if (job.is_in_folder && passed_over_.contains(target.path)) {
+        job.objection = text("it would replace ", job.output, ", which is in the input folder");
       } else if (!is_first && job.is_in_folder && !target.is_stream) {
         job.objection = text(job.output, " is already the output of ", earlier->second->input);
       } else {
@@ -73,6 +70,16 @@ class Planner {
   }
 
  private:
+  // Most likely a glob has been taken for pairs, so no other pair can be trusted either.
+  void check_extension(const std::string& output) const {
+    const FileType* const asked = options_.output_type;
+    const FileType* const named = type_of_path(output);
+    if (asked && named && !asked->agrees_with(*named)) {
+      fail("the output ", output, " disagrees with --to ", asked->extension,
+           "; files come in pairs of input and output");
+    }
+  }
+
   std::optional<bool> asked_to_decode() const {
     if (options_.encode || options_.decode) return !options_.encode;
     if (options_.output_type) return !options_.output_type->is_jpeg();
@@ -125,7 +132,11 @@ class Planner {
     if (!asked_to_decode() && jpegs != 0 && jpegs != files.size())
       fail("it has both JPEGs and other pictures; choose with -e, -d or --to");
     const bool decodes = asked_to_decode().value_or(jpegs != 0);
-    others_ += std::erase_if(files, [&](const fs::path& file) { return is_jpeg(file) != decodes; });
+    const auto is_passed_over = [&](const fs::path& file) { return is_jpeg(file) != decodes; };
+    for (const fs::path& file : files) {
+      if (is_passed_over(file)) passed_over_.insert(Target::of(file).path);
+    }
+    others_ += std::erase_if(files, is_passed_over);
     if (files.empty()) fail("it has no ", decodes ? "JPEGs to decode" : "pictures to encode");
     if (others_ > 0) report_.note(text(input.native(), ": other files passed over: ", others_));
     for (const fs::path& file : files)
@@ -135,10 +146,18 @@ class Planner {
   const Options& options_;
   Report& report_;
   std::vector<Job> jobs_;
+  std::set<std::string> passed_over_;
   std::size_t others_ = 0;
 };
 
 }  // namespace
+
+bool is_own_input(const std::string& input, const std::string& output) {
+  std::error_code ignored;
+  const fs::path file = input == "-" ? "/dev/stdin" : input;
+  return fs::is_regular_file(file, ignored) &&
+         is_same_file(file, output == "-" ? "/dev/stdout" : output);
+}
 
 Plan make_plan(const Options& options, Report& report) {
   Planner planner(options, report);

@@ -21,7 +21,11 @@ struct Plan {
   bool in_order = false;  ///< Some jobs share a file or a pipe.
 };
 
-/// Changes nothing on the disk. A folder that cannot be read is reported.
+/// Whether writing to `output` would change the regular file `input`. Either may be `-`.
+bool is_own_input(const std::string& input, const std::string& output);
+
+/// Changes nothing on the disk. A folder that cannot be read is reported. An output whose
+/// extension disagrees with --to is a Failure of the whole plan.
 Plan make_plan(const Options& options, Report& report);
 
 }  // namespace gpujpeg::console

@@ -11,6 +11,14 @@ namespace {
 constexpr std::string_view open_extension = ".XXX";
 
 const FileType* default_type(const std::string& name, bool encodes, const Options& options) {
+  const std::string extension = std::filesystem::path(name).extension();
+  const bool is_open = !encodes && extension == open_extension;
+  if (!extension.empty() && !is_open && !options.encode && !options.decode &&
+      !options.hints.packing) {
+    fail("a ", extension,
+         " file cannot be written; see 'gpujpeg exts', or choose the content with -e, -d, -f or "
+         "--to");
+  }
   if (encodes) return type_named("jpg");
   if (name != "-" || options.hints.packing) return type_named("raw");
   if (options.hints.colors.value_or(Colors::rgb) != Colors::rgb) return type_named("y4m");
@@ -30,6 +38,7 @@ const FileType* type_that_suits(const Layout& own, const Options& options) {
 
 Sink::Sink(const Job& job, bool encodes, const Options& options)
     : options_(options),
+      input_(job.input),
       name_(job.output),
       makes_folder_(job.is_in_folder),
       type_(options.output_type ? options.output_type : type_of_path(name_)) {
@@ -101,6 +110,8 @@ void Sink::check(const Layout& layout) const {
 
 void Sink::write(const Layout& layout, Bytes bytes) {
   if (!output_) {
+    // The plan could not know what .XXX would become.
+    if (is_own_input(input_, name_)) fail("the output is the input itself");
     std::error_code error;
     const std::filesystem::path folder = std::filesystem::path(name_).parent_path();
     if (makes_folder_) std::filesystem::create_directories(folder, error);

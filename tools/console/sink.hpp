@@ -33,6 +33,7 @@ class Sink {
   void check(const Layout& layout) const;
 
   const Options& options_;
+  std::string input_;
   std::string name_;
   bool makes_folder_;
   const FileType* type_;
