@@ -7,6 +7,13 @@ namespace {
 using Formats = Console;
 using Video = Console;
 
+// Makes huge.jpg, of 16400x16400, without coding it: under these tables a flat block is two 0 bits.
+const std::string make_huge_jpeg = R"(
+  { printf 'P5 8 8 255\n'; printf '\x80%.0s' {1..64}; } | cjpeg -optimize >flat.jpg
+  { head -c 94 flat.jpg; printf '\x40\x10\x40\x10'; tail -c +99 flat.jpg | head -c -3
+    head -c $((2050 * 2050 / 4)) /dev/zero; printf '\xff\xd9'; } >huge.jpg
+)";
+
 TEST_F(Formats, BytesAndPixelsAreThoseOfLibjpeg) {
   EXPECT_TRUE(succeeds(R"(
     gpujpeg -i -S -r 0 -q 90 a.ppm a.jpg a.jpg b.ppm
@@ -213,6 +220,59 @@ TEST_F(Video, APhotographsPreviewIsNoFrame) {
     gpujpeg --to y4m two.jpg - | cmp two.y4m)"));
   EXPECT_TRUE(fails("gpujpeg both.mjpeg c.y4m", "the size changes from 45x31 to 8x8"));
   EXPECT_TRUE(fails("gpujpeg both.mjpeg c.png", "only the first frame", 0));
+}
+
+TEST_F(Video, AStillJpegGetsTheFirstFrameAndANote) {
+  ASSERT_TRUE(succeeds(make_video(3) + "gpujpeg v.y4m v.mjpeg; cat a.ppm a.ppm >two.ppm"));
+  EXPECT_TRUE(fails("gpujpeg -i v.y4m v.jpg", "only the first frame fits in v.jpg; .mjpeg", 0));
+  EXPECT_TRUE(fails("gpujpeg two.ppm a.jpg", "only the first frame", 0));
+  EXPECT_TRUE(succeeds(R"(
+    head -c -$((2 * (6 + 2304))) v.y4m | gpujpeg -i - - | cmp v.jpg
+    gpujpeg a.ppm - | cmp a.jpg
+    gpujpeg -i v.y4m /dev/stdout | cmp v.mjpeg)"));
+}
+
+TEST_F(Video, AFrameWithoutItsStartIsABadFrame) {
+  ASSERT_TRUE(succeeds(R"(
+    gpujpeg a.ppm a.jpg a.jpg b.rgb; tail -c +3 a.jpg >lost
+    cat a.jpg lost a.jpg >middle.mjpeg; cat a.jpg lost | tee end.jpg >end.mjpeg
+    cat lost a.jpg >start.mjpeg
+    gpujpeg start.mjpeg start.rgb end.jpg still.y4m; cmp b.rgb start.rgb)"));
+  for (const std::string name : {"middle", "end"})
+    EXPECT_TRUE(fails("gpujpeg " + name + ".mjpeg c.rgb", "frame 2: the start of the JPEG"));
+  EXPECT_TRUE(fails("gpujpeg --keep-going middle.mjpeg c.rgb", "frame 2 is left out"));
+  EXPECT_TRUE(succeeds("cat b.rgb b.rgb | cmp c.rgb"));
+}
+
+TEST_F(Video, ALackOfMemoryIsNoBadFrame) {
+  ASSERT_TRUE(
+      succeeds(make_huge_jpeg + "cat flat.jpg huge.jpg flat.jpg >v.mjpeg; echo old >old.ppm"));
+  const std::string limited = "ulimit -v 300000; gpujpeg -D cpu -j 1 --keep-going ";
+  // The first is the codec's error, and the second a bad_alloc while reading ahead.
+  EXPECT_TRUE(fails(limited + "--max-pixels 268960000 v.mjpeg old.ppm", "frame 2: out of memory"));
+  EXPECT_TRUE(
+      fails("{ cat v.mjpeg; head -c 100 v.mjpeg; cat /dev/zero; } | (" + limited + "- old.ppm)",
+            "frame 4: out of memory"));
+  EXPECT_EQ(text_of("old.ppm"), "old\n");
+}
+
+TEST_F(Formats, ThePixelLimitHasAFlagAndSparesInfo) {
+  ASSERT_TRUE(succeeds(make_huge_jpeg + "gpujpeg a.ppm a.jpg"));
+  EXPECT_TRUE(fails("gpujpeg huge.jpg b.pgm", "(max-pixels) of 268435456"));
+  EXPECT_TRUE(fails("gpujpeg -I huge.jpg", "width: 16400\nheight: 16400", 0));
+  EXPECT_TRUE(fails("gpujpeg --max-pixels 1394 a.jpg b.ppm", "(max-pixels) of 1394"));
+  EXPECT_TRUE(succeeds(
+      "gpujpeg --max-pixels 1395 a.jpg b.ppm; gpujpeg --max-pixels 4294967296 a.jpg b.ppm"));
+  EXPECT_TRUE(fails("gpujpeg --max-pixels -1 a.jpg b.ppm", "--max-pixels is '-1'", 2));
+}
+
+TEST_F(Formats, AJpegOfTooManyBytesNamesTheLimit) {
+  ASSERT_TRUE(succeeds(R"(
+    gpujpeg a.ppm a.jpg a.jpg b.rgb; head -c -2 a.jpg >long.jpg; truncate -s 501M long.jpg)"));
+  EXPECT_TRUE(fails("gpujpeg long.jpg c.rgb", "the limit for a JPEG is 524288000"));
+  EXPECT_TRUE(fails("cat long.jpg a.jpg | gpujpeg --keep-going - c.rgb",
+                    "frame 1 is left out: the JPEG is over the limit of 524288000"));
+  EXPECT_EQ(read_file("c.rgb"), read_file("b.rgb"));
 }
 
 }  // namespace

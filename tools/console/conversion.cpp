@@ -18,15 +18,25 @@ constexpr std::size_t max_threads_per_file = 8;
 /// On a large machine, these already fill a GPU's link.
 constexpr std::size_t max_default_threads_per_gpu = 16;
 
+struct Fault {
+  std::string message;
+  bool is_bad_input = false;  ///< Otherwise the machine failed, and the frame may be good.
+};
+
 template <typename Step>
-std::optional<std::string> failure_of(const Step& step) {
+std::optional<Fault> failure_of(const Step& step) {
   try {
     step();
     return std::nullopt;
+  } catch (const SystemFailure& failure) {
+    return Fault{failure.what()};
+  } catch (const Failure& failure) {
+    return Fault{failure.what(),
+                 failure.kind != ErrorKind::device && failure.kind != ErrorKind::out_of_memory};
   } catch (const std::bad_alloc&) {
-    return "out of memory";
+    return Fault{"out of memory"};
   } catch (const std::exception& failure) {
-    return failure.what();
+    return Fault{failure.what()};
   }
 }
 
@@ -67,7 +77,7 @@ class Conversion {
       for (Worker& worker : workers.subspan(1)) helpers.emplace_back(work, std::ref(worker));
       work(workers[0]);
     }
-    if (failure_) fail(*failure_);
+    if (failure_) fail(failure_->message);
     if (frames_written_ == 0) fail("it has no good frame");
     sink_.finish();
     if (options_.verbosity > 1)
@@ -88,15 +98,20 @@ class Conversion {
     std::size_t number = 0;
     JpegInfo info{};
     Layout layout{};
-    std::optional<std::string> failure{};
+    std::optional<Fault> failure{};
   };
 
   bool has_more() {
     if (is_over_ || !source_.has_more()) return false;
     if (!sink_.holds_one_picture() || frames_written_ == 0) return true;
-    report_.note(text(job_.input, ": only the first frame fits in ", sink_.name()));
-    is_over_ = true;
+    leave_out_the_rest();
     return false;
+  }
+
+  void leave_out_the_rest() {
+    if (is_over_.exchange(true)) return;
+    report_.note(text(job_.input, ": only the first frame fits in ", sink_.name(), "; ",
+                      encodes_ ? ".mjpeg" : ".y4m", " holds them all"));
   }
 
   std::optional<Frame> read_frame(Room& room) {
@@ -109,7 +124,7 @@ class Conversion {
       if (encodes_) {
         frame.layout = source_.read_picture(room);
       } else {
-        frame.info = source_.read_jpeg(room);
+        frame.info = source_.read_jpeg(room, options_.max_pixels);
         frame.layout = sink_.layout_for(frame.info);
       }
     });
@@ -139,20 +154,22 @@ class Conversion {
 
   void write_frame(const Frame& frame, Bytes result, double seconds) {
     if (!frame.failure) {
-      if (sink_.holds_one_picture() && frames_written_ > 0) return;
+      if (sink_.holds_one_picture() && frames_written_ > 0) return leave_out_the_rest();
       failure_ = failure_of([&] { sink_.write(frame.layout, result); });
       if (failure_) return;
       layout_ = frame.layout;
       codec_seconds_ += seconds;
       ++frames_written_;
       report_.frame_done();
-    } else if (options_.keep_going) {
-      report_.error(job_.input, text("frame ", frame.number + 1, " is left out: ", *frame.failure));
+    } else if (options_.keep_going && frame.failure->is_bad_input) {
+      report_.error(job_.input,
+                    text("frame ", frame.number + 1, " is left out: ", frame.failure->message));
     } else if (frame.number == 0) {
       failure_ = frame.failure;
     } else {
-      failure_ = text("frame ", frame.number + 1, ": ", *frame.failure,
-                      " (--keep-going keeps the good frames)");
+      failure_ =
+          Fault{text("frame ", frame.number + 1, ": ", frame.failure->message,
+                     frame.failure->is_bad_input ? " (--keep-going keeps the good frames)" : "")};
     }
   }
 
@@ -172,7 +189,7 @@ class Conversion {
   std::mutex writing_;
   std::condition_variable turn_changed_;
   std::size_t turn_ = 0;
-  std::optional<std::string> failure_;
+  std::optional<Fault> failure_;
   Layout layout_;
   double codec_seconds_ = 0;
 };
@@ -193,7 +210,7 @@ void decode_again(const Job& job, const Layout& original, std::span<Worker> work
 }
 
 void run_job(const Job& job, std::span<Worker> workers, const Options& options, Report& report) {
-  const std::optional<std::string> failure = failure_of([&] {
+  const std::optional<Fault> failure = failure_of([&] {
     if (!job.objection.empty()) fail(job.objection);
     Conversion conversion(job, options, report);
     conversion.run(workers);
@@ -201,7 +218,7 @@ void run_job(const Job& job, std::span<Worker> workers, const Options& options, 
       decode_again(job, conversion.layout(), workers, options, report);
     report.file_done(conversion.bytes_read(), conversion.bytes_written());
   });
-  if (failure) report.file_failed(job.input, *failure);
+  if (failure) report.file_failed(job.input, failure->message);
 }
 
 std::size_t default_threads(std::span<const Device> devices) {

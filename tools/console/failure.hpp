@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -15,6 +16,14 @@ namespace gpujpeg::console {
 /// The message names the cause, in words fit for a user.
 struct Failure : std::runtime_error {
   using runtime_error::runtime_error;
+  explicit Failure(const Error& error) : runtime_error(error.message), kind(error.kind) {}
+
+  std::optional<ErrorKind> kind;  ///< If it comes from the codec.
+};
+
+/// A system call failed.
+struct SystemFailure : Failure {
+  using Failure::Failure;
 };
 
 /// Joins text and whole numbers.
@@ -41,12 +50,12 @@ template <typename... Parts>
 template <typename... Parts>
 [[noreturn]] void fail_system(const Parts&... parts) {
   const std::string cause = std::generic_category().message(errno);
-  fail(parts..., ": ", cause);
+  throw SystemFailure(text(parts..., ": ", cause));
 }
 
 template <typename T>
 T value_of(Result<T> result) {
-  if (!result) fail(result.error().message);
+  if (!result) throw Failure(result.error());
   return *std::move(result);
 }
 

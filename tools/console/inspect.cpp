@@ -71,7 +71,7 @@ std::string describe_file(const std::string& path, const Hints& hints) {
   Room room;
   const std::string name = text("name: ", printable(path), "\n");
   if (source.type().is_jpeg()) {
-    const JpegInfo info = source.read_jpeg(room);
+    const JpegInfo info = source.read_jpeg(room, UINT64_MAX);
     return name + describe_jpeg(info, room.bytes());
   }
   const Layout layout = source.read_picture(room);

@@ -39,6 +39,7 @@ An input is a file, a folder or -. The extensions give the direction.
   -D, --device N[,N]...      GPUs to use; or all, or cpu
   -j, --jobs N               threads; default one a core
       --keep-going           leave out a video's bad frames, and keep the rest
+      --max-pixels N         the largest JPEG to decode; default 268435456
   -n, --iterate N            code each picture N times, and print the time
   -v, --verbose              print the speed; twice, each file too
 
@@ -51,7 +52,7 @@ An input is a file, a folder or -. The extensions give the direction.
 'gpujpeg exts' lists the extensions, and 'man gpujpeg' has the rest.
 )";
 
-enum LongOnly { to = 256, keep_going };
+enum LongOnly { to = 256, keep_going, max_pixels };
 
 constexpr const char* short_options = ":CD:HI:LNO:RS::Vabc:def:ghij:n:oq:r:s:v";
 constexpr auto long_options = std::to_array<option>({
@@ -71,6 +72,7 @@ constexpr auto long_options = std::to_array<option>({
     {"iterate", required_argument, nullptr, 'n'},
     {"jobs", required_argument, nullptr, 'j'},
     {"keep-going", no_argument, nullptr, keep_going},
+    {"max-pixels", required_argument, nullptr, max_pixels},
     {"native", no_argument, nullptr, 'N'},
     {"pixel-format", required_argument, nullptr, 'f'},
     {"quality", required_argument, nullptr, 'q'},
@@ -187,6 +189,7 @@ void apply(int flag, std::string_view value, Options& options) {
     case 'D': options.devices = value; break;
     case 'j': options.threads = parse_number(value, "the number of jobs", 1, 1024); break;
     case keep_going: options.keep_going = true; break;
+    case max_pixels: options.max_pixels = parse_number<std::uint64_t>(value, "--max-pixels", 1, UINT64_MAX); break;
     case 'n': options.iterations = parse_number(value, "the number of iterations", 1, INT_MAX); break;
     case 'v': options.verbosity = value.empty() ? options.verbosity + 1 : parse_number(value, "--verbose", -9, 9); break;
     case 'I': options.action = describe; options.files.emplace_back(value); break;

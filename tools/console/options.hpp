@@ -39,6 +39,7 @@ struct Options {
   int iterations = 1;
   int verbosity = 0;
   bool keep_going = false;
+  std::uint64_t max_pixels = default_max_pixels;
 };
 
 /// Prints help and the version itself. A mistake is a Failure.

@@ -42,6 +42,8 @@ Sink::Sink(const Job& job, bool encodes, const Options& options)
       name_(job.output),
       makes_folder_(job.is_in_folder),
       type_(options.output_type ? options.output_type : type_of_path(name_)) {
+  // Pipes and other outputs that name no kind take JPEGs one after another.
+  is_still_jpeg_ = type_ && type_->container == Container::jpeg;
   if (!type_) type_ = default_type(name_, encodes, options);
   if (!type_->is_writable()) fail("a .", type_->extension, " file cannot be written");
   if (type_->is_jpeg() != encodes)
@@ -50,7 +52,8 @@ Sink::Sink(const Job& job, bool encodes, const Options& options)
 
 bool Sink::holds_one_picture() const {
   using enum Container;
-  return type_->container == png || type_->container == bmp || type_->container == tga;
+  return is_still_jpeg_ || type_->container == png || type_->container == bmp ||
+         type_->container == tga;
 }
 
 Layout Sink::layout_for(const JpegInfo& info) {

@@ -37,6 +37,7 @@ class Sink {
   std::string name_;
   bool makes_folder_;
   const FileType* type_;
+  bool is_still_jpeg_ = false;
   std::optional<Layout> first_layout_;
   std::optional<Output> output_;
 };

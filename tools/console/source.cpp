@@ -123,16 +123,18 @@ Layout Source::read_raw(Room& room) {
   return layout;
 }
 
-JpegInfo Source::read_jpeg(Room& room) {
+JpegInfo Source::read_jpeg(Room& room, std::uint64_t max_pixels) {
   has_begun_ = has_ended_ = true;
   if (!type_->is_jpeg()) fail("it is a .", type_->extension, " picture, not a JPEG");
   if (const std::optional<std::size_t> length = input_.remaining(); length && !is_video_) {
-    room.resize(input_.read(std::min(*length, max_jpeg_bytes), room));
+    if (*length > max_jpeg_bytes)
+      fail("it has ", *length, " bytes; the limit for a JPEG is ", max_jpeg_bytes);
+    room.resize(input_.read(*length, room));
   } else {
     read_jpeg_of_stream(room);
   }
   has_ended_ = false;
-  const JpegInfo info = value_of(probe(room.bytes()));
+  const JpegInfo info = value_of(probe(room.bytes(), max_pixels));
   jpeg_size_ = {info.width, info.height};
   return info;
 }
@@ -140,7 +142,7 @@ JpegInfo Source::read_jpeg(Room& room) {
 // Photographs carry previews and gain maps as further JPEGs, which are not frames.
 bool Source::next_jpeg_matches() {
   constexpr std::size_t enough_to_probe_bytes = 4 << 20;
-  const Result<JpegInfo> next = probe(bytes_of(input_.peek(enough_to_probe_bytes)));
+  const Result<JpegInfo> next = probe(bytes_of(input_.peek(enough_to_probe_bytes)), UINT64_MAX);
   return next && Size{next->width, next->height} == jpeg_size_;
 }
 
@@ -152,8 +154,13 @@ bool Source::find_jpeg() {
     const std::optional<Splitter::Piece> piece = splitter_.next(ahead);
     wanted = piece ? 1 : ahead.size() + 1;
     if (!piece) continue;
-    if (piece->role == Splitter::Role::part || piece->role == Splitter::Role::last_part) {
+    // A stream may start in mid-frame, and a photograph may end in anything.
+    const bool is_lost_frame =
+        piece->role == Splitter::Role::remnant && has_found_jpeg_ && !is_named_as_still();
+    if (is_lost_frame || piece->role == Splitter::Role::part ||
+        piece->role == Splitter::Role::last_part) {
       jpeg_start_ = piece;
+      has_found_jpeg_ = true;
     } else {
       input_.skip(piece->size);
     }
@@ -174,6 +181,13 @@ void Source::read_jpeg_of_stream(Room& room) {
     piece = splitter_.next(ahead.subspan(length));
     if (piece) length += piece->size;
     wanted = (piece ? length : ahead.size()) + 1;
+  }
+  const bool is_remnant = piece && piece->role == Splitter::Role::remnant;
+  if (is_remnant || length > max_jpeg_bytes) {
+    input_.skip(length);
+    has_ended_ = false;
+    if (is_remnant) fail("the start of the JPEG (SOI) is lost");
+    fail("the JPEG is over the limit of ", max_jpeg_bytes, " bytes");
   }
   room.resize(input_.read(length, room));
 }

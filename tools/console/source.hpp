@@ -26,7 +26,7 @@ class Source {
   /// These leave the next frame in `room`. A failure ends the file, unless it is only that
   /// one JPEG of a stream is no good.
   Layout read_picture(Room& room);
-  JpegInfo read_jpeg(Room& room);
+  JpegInfo read_jpeg(Room& room, std::uint64_t max_pixels = default_max_pixels);
 
   std::size_t position() const { return input_.position(); }
 
@@ -49,8 +49,9 @@ class Source {
   bool has_ended_ = false;
   std::optional<Y4mHeader> y4m_;
   Size jpeg_size_;
-  Splitter splitter_;
-  std::optional<Splitter::Piece> jpeg_start_;  ///< Found, and not yet passed.
+  Splitter splitter_{max_jpeg_bytes + 1};  ///< One more, to tell a frame that is too long.
+  bool has_found_jpeg_ = false;
+  std::optional<Splitter::Piece> jpeg_start_;  ///< Or a remnant. Found, and not yet passed.
 };
 
 }  // namespace gpujpeg::console

@@ -17,8 +17,10 @@ inline std::string_view take_until(std::string_view& rest, char separator) {
   return first;
 }
 
-inline int parse_number(std::string_view word, std::string_view what, int least, int most) {
-  int value = 0;
+template <typename Number = int>
+Number parse_number(std::string_view word, std::string_view what,
+                    std::type_identity_t<Number> least, std::type_identity_t<Number> most) {
+  Number value = 0;
   const char* const end = word.data() + word.size();
   const auto parsed = std::from_chars(word.data(), end, value);
   if (parsed.ec != std::errc{} || parsed.ptr != end || value < least || value > most)
