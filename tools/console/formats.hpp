@@ -9,7 +9,7 @@
 #include "tools/console/failure.hpp"
 #include "tools/console/file_type.hpp"
 #include "tools/console/input.hpp"
-#include "tools/console/layout.hpp"
+#include "tools/console/layout_names.hpp"
 #include "tools/console/output.hpp"
 
 namespace gpujpeg::console {

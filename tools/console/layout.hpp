@@ -3,9 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
 
 #include "gpujpeg/image.hpp"
 #include "gpujpeg/probe.hpp"
@@ -60,6 +57,7 @@ bool is_planar(Packing packing);
 bool has_alpha(Packing packing);
 Sampling sampling_of(Packing packing);
 bool is_subsampled(Packing packing);
+ColorSpace space_of(Colors colors);
 
 /// Grey, grey and alpha, three or four channels, side by side.
 Layout packed_layout(Size size, int channels);
@@ -67,29 +65,11 @@ Layout packed_layout(Size size, int channels);
 /// The nearest to a JPEG's own samples.
 Layout layout_of(const JpegInfo& info);
 
-Size parse_size(std::string_view word);
-Packing parse_packing(std::string_view name);
-Colors parse_colors(std::string_view name);
-std::string_view name_of(Packing packing);
-std::string_view name_of(Colors colors);
-std::string name_of(Size size);
-std::string name_of(const Layout& layout);
-
 /// `layout` itself if the codec takes it as it is, which is so for all but packed YCbCr 4:4:4,
 /// planar RGB, and grey with alpha. Otherwise the nearest that it does take.
 Layout codec_layout(const Layout& layout, bool with_alpha);
 
 /// `layout` must be one that the codec takes.
 Image image_of(const Layout& layout, std::uint8_t* samples);
-
-/// Between a layout and its codec_layout(), either way. Alpha that `from` lacks is opaque.
-void repack(const Layout& from, const std::uint8_t* source, const Layout& to,
-            std::uint8_t* destination);
-
-void copy_channel(const Channel& from, const std::uint8_t* source, const Channel& to,
-                  std::uint8_t* destination);
-
-/// Top to bottom.
-void flip(const Layout& layout, std::uint8_t* samples);
 
 }  // namespace gpujpeg::console

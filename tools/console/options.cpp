@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstdio>
 
+#include "tools/console/layout_names.hpp"
 #include "tools/console/words.hpp"
 
 namespace gpujpeg::console {

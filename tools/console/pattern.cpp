@@ -4,6 +4,7 @@
 #include <random>
 
 #include "tools/console/formats.hpp"
+#include "tools/console/pixels.hpp"
 #include "tools/console/words.hpp"
 
 namespace gpujpeg::console {

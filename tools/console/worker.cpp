@@ -1,6 +1,7 @@
 #include "tools/console/worker.hpp"
 
 #include "tools/console/failure.hpp"
+#include "tools/console/pixels.hpp"
 #include "tools/console/report.hpp"
 
 namespace gpujpeg::console {

@@ -1,0 +1,57 @@
+#include "tools/console/layout_names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tools/console/words.hpp"
+
+namespace gpujpeg::console {
+namespace {
+
+// In the order of their enumerations.
+constexpr std::array<std::string_view, 9> packing_names{"u8",
+                                                        "444-u8-p012",
+                                                        "444-u8-p0p1p2",
+                                                        "422-u8-p1020",
+                                                        "422-u8-p0p1p2",
+                                                        "420-u8-p0p1p2",
+                                                        "4444-u8-p0123",
+                                                        "44-u8-p01",
+                                                        "411-u8-p0p1p2"};
+constexpr std::array<std::string_view, 4> color_names{"rgb", "ycbcr-jpeg", "ycbcr-bt601",
+                                                      "ycbcr-bt709"};
+
+}  // namespace
+
+Size parse_size(std::string_view word) {
+  if (word.find('x') == std::string_view::npos) fail("the size is '", word, "', not WIDTHxHEIGHT");
+  const int width = parse_number(take_until(word, 'x'), "the width", 1, max_dimension);
+  return {width, parse_number(word, "the height", 1, max_dimension)};
+}
+
+Packing parse_packing(std::string_view name) {
+  std::string known;
+  for (int index = 0; index <= static_cast<int>(Packing::packed4444); ++index) {
+    if (packing_names[index] == name) return static_cast<Packing>(index);
+    known += text(" ", packing_names[index]);
+  }
+  fail("the pixel format '", name, "' is not one of", known);
+}
+
+Colors parse_colors(std::string_view name) {
+  if (name == "ycbcr") return Colors::bt709;
+  const auto* const found = std::ranges::find(color_names, name);
+  if (found == color_names.end())
+    fail("the colour space '", name, "' is not one of rgb ycbcr-jpeg ycbcr-bt601 ycbcr-bt709");
+  return static_cast<Colors>(found - color_names.begin());
+}
+
+std::string_view name_of(Packing packing) { return packing_names[static_cast<int>(packing)]; }
+std::string_view name_of(Colors colors) { return color_names[static_cast<int>(colors)]; }
+std::string name_of(Size size) { return text(size.width, "x", size.height); }
+
+std::string name_of(const Layout& layout) {
+  return text(name_of(layout.size), " ", name_of(layout.packing), " ", name_of(layout.colors));
+}
+
+}  // namespace gpujpeg::console
