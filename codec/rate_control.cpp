@@ -108,7 +108,7 @@ cuda::RateGoal RateControl::goal() const {
     if (Rung::of(quality) >= highest_) break;
   }
   constexpr double more_than_any_frame = 1e12;
-  const double spare_bytes = std::clamp(static_cast<double>(budget_bytes_) * fitting_gain_ -
+  const double spare_bytes = std::clamp(static_cast<double>(budget_bytes_) + fitting_saving_bytes_ -
                                             static_cast<double>(grey_bytes_ + padding_bytes_),
                                         0.0, more_than_any_frame);
   const double spare_bits = spare_bytes * sample_bits_per_byte() / correction_;
@@ -129,7 +129,7 @@ bool RateControl::accepts(const detail::Encoded& encoded) {
 
   if (encoded.jpeg.size() <= budget_bytes_) {
     if (bytes >= enough_share * static_cast<double>(budget_bytes_) ||
-        bytes * fitting_gain_ >= trusted_share * (overhead_bytes + counted_bytes) ||
+        bytes + fitting_saving_bytes_ >= trusted_share * (overhead_bytes + counted_bytes) ||
         rung == highest_ || has_overshot_ || tries_ >= patient_tries) {
       return true;
     }
@@ -141,7 +141,7 @@ bool RateControl::accepts(const detail::Encoded& encoded) {
     has_overshot_ = sample_.stride == 1;
   }
   if (has_fitted_tables_) {
-    fitting_gain_ = (overhead_bytes + counted_bytes) / bytes;
+    fitting_saving_bytes_ = overhead_bytes + counted_bytes - bytes;
   } else if (sample_.stride == 1 && counted_bytes >= 1) {
     correction_ = std::clamp((bytes - overhead_bytes) / counted_bytes, 0.25, 4.0);
   }

@@ -34,8 +34,8 @@ class RateControl {
   cuda::Rung highest_;
   cuda::Rung previous_;
   cuda::McuSample sample_;
-  double correction_ = 1;    // Real bytes for each that was counted.
-  double fitting_gain_ = 1;  // Bytes with the standard tables for each with fitted ones.
+  double correction_ = 1;            // Real bytes for each that was counted.
+  double fitting_saving_bytes_ = 0;  // Over the standard tables, by which bits are counted.
   int tries_ = 0;
   bool has_overshot_ = false;
 };
