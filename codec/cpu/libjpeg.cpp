@@ -7,16 +7,16 @@
 #include "codec/color.hpp"
 #include "codec/failure.hpp"
 #include "codec/formats.hpp"
+#include "codec/limits.hpp"
 #include "codec/syntax/markers.hpp"
 
 namespace gpujpeg::cpu {
 
 namespace {
 
-// Each scan of a progressive JPEG costs a pass over the picture, however few bytes it has.
-constexpr int max_scans = 256;
 constexpr int too_many_scans = JMSG_LASTMSGCODE + 1;
 
+// Most JPEGs are refused sooner, but only libjpeg reads on past a sequential one's last scan.
 void count_scans(j_common_ptr info) {
   if (reinterpret_cast<j_decompress_ptr>(info)->input_scan_number > max_scans) {
     ERREXIT(info, too_many_scans);
@@ -65,8 +65,7 @@ void ErrorTrap::on_message(j_common_ptr info, int level) {
 }
 
 void ErrorTrap::throw_error() const {
-  if (msg_code == too_many_scans)
-    fail(ErrorKind::over_limit, "the JPEG has more than ", max_scans, " scans, the limit");
+  if (msg_code == too_many_scans) fail_on_scan_count();
   if (msg_code == JERR_OUT_OF_MEMORY) fail(ErrorKind::out_of_memory, "libjpeg ran out of memory");
   if (msg_code == JWRN_JPEG_EOF ||
       ((msg_code == JWRN_HIT_MARKER || msg_code == JWRN_MUST_RESYNC) && past_last_interval_)) {

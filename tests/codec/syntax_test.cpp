@@ -1,4 +1,5 @@
 #include "tests/codec/fixture.hpp"
+#include "tests/support/hostile.hpp"
 
 namespace gpujpeg::test {
 namespace {
@@ -82,6 +83,41 @@ TEST(Probe, NamesWhatIsWrongWithAHeader) {
 TEST(Probe, RefusesAFewBytesThatClaimAVastPicture) {
   EXPECT_TRUE(
       failed_with(probe_with(0xC0, 5, {0x3F, 0, 0x3F, 0}), ErrorKind::truncated, "16128x16128"));
+  EXPECT_TRUE(failed_with(probe(resized(sample({.progressive = true}), 16384, 16384)),
+                          ErrorKind::truncated, "cannot hold 16384x16384"));
+  EXPECT_TRUE(failed_with(probe(resized(sample({.arithmetic = true}), 16384, 8704)),
+                          ErrorKind::over_limit, "8 blocks a byte"));
+}
+
+TEST(Probe, CountsScansAsLibjpegWould) {
+  EXPECT_TRUE(succeeded(probe(with_empty_scans(8, 8, 256))));
+  const Bytes many = with_empty_scans(8, 8, 257);
+  const auto with = [&](const Bytes& bytes) {
+    Bytes jpeg = many;
+    jpeg.insert(jpeg.begin() + scan_offset(jpeg) + 1, bytes.begin(), bytes.end());
+    return probe(jpeg);
+  };
+  // An EOI in a comment ends nothing, and libjpeg gives a reserved marker no length.
+  for (const Bytes& cover : {Bytes{}, {0xFF, 0xFE, 0, 4, 0xFF, 0xD9}, {0xFF, 0x02, 0x7F, 0}}) {
+    EXPECT_TRUE(failed_with(with(cover), ErrorKind::over_limit, "256 scans"));
+  }
+  EXPECT_TRUE(succeeded(with({0xFF, 0xD9})));
+}
+
+TEST(Probe, RefusesScansThatCostFarMoreThanTheirBytes) {
+  EXPECT_TRUE(failed_with(probe(with_empty_scans(4096, 2304, 200)), ErrorKind::over_limit,
+                          "scans cover 29491200 blocks"));
+  EXPECT_TRUE(failed_with(probe(with_empty_scans(4096, 2304, 2, true)), ErrorKind::over_limit,
+                          "scans cover 294912 blocks"));
+}
+
+TEST(Probe, AcceptsBlankPicturesWithTheUsualScans) {
+  const std::vector<Factors> four(4, {1, 1});
+  EXPECT_TRUE(
+      succeeded(probe(resized(sample({.factors = four, .progressive = true}), 4096, 2304))));
+  EXPECT_TRUE(succeeded(probe(resized(sample({.arithmetic = true}), 1920, 1080))));
+  const Picture blank(PixelFormat::gray8, 4096, 2400);
+  EXPECT_TRUE(succeeded(probe(reference_encode(blank, {.progressive = true}))));
 }
 
 }  // namespace

@@ -59,8 +59,11 @@ void check_headers(View jpeg, Random& random) {
 
   const Result<JpegInfo> cut =
       probe(Bytes(jpeg.begin(), jpeg.begin() + random.between(0, int(jpeg.size()))));
-  require(cut ? *cut == *info : cut.error().kind == ErrorKind::truncated,
-          "a JPEG that is cut short says the same, or is truncated");
+  require(
+      cut ? *cut == *info
+          : cut.error().kind == ErrorKind::truncated ||
+                (cut.error().kind == ErrorKind::over_limit && info->coding != Coding::sequential),
+      "a JPEG that is cut short says the same, or has too few bytes");
 
   // This reads the headers of the later scans too.
   static const Decoder decoder = *Decoder::create(*Device::open());

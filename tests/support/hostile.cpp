@@ -76,6 +76,23 @@ Bytes mutated_jpeg(const Bytes& jpeg, Random& random) {
   return changed;
 }
 
+Bytes resized(Bytes jpeg, int width, int height) {
+  const std::size_t header = std::min({find_marker(jpeg, 0xC0), find_marker(jpeg, 0xC2),
+                                       find_marker(jpeg, 0xC9), find_marker(jpeg, 0xCA)});
+  std::ranges::copy(std::array{height >> 8, height, width >> 8, width}, &jpeg.at(header + 5));
+  return jpeg;
+}
+
+Bytes with_empty_scans(int width, int height, int scans, bool arithmetic) {
+  Bytes jpeg = reference_encode(
+      Picture(PixelFormat::gray8, 8, 8),
+      {.factors = factors_of(Sampling::gray), .progressive = true, .arithmetic = arithmetic});
+  jpeg.resize(scan_offset(jpeg) + 1);
+  for (; scans > 1; --scans) jpeg.insert(jpeg.end(), {0xFF, 0xDA, 0, 8, 1, 1, 0, 1, 63, 0x10});
+  jpeg.insert(jpeg.end(), {0xFF, 0xD9});
+  return resized(jpeg, width, height);
+}
+
 Bytes never_synchronizing(int width, int height, std::uint8_t scans) {
   constexpr std::size_t bytes_per_sample = 2;
   Bytes jpeg = reference_encode(Picture(PixelFormat::y444, width, height),

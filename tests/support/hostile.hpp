@@ -14,6 +14,12 @@ Bytes mutated(Bytes bytes, Random& random, std::size_t first = 0);
 /// The same, mostly sparing the headers so that the damage gets as far as the kernels.
 Bytes mutated_jpeg(const Bytes& jpeg, Random& random);
 
+/// The same bytes, claiming another size.
+Bytes resized(Bytes jpeg, int width, int height);
+
+/// A grey progressive JPEG with `scans` in all, of which all but the first have no data.
+Bytes with_empty_scans(int width, int height, int scans, bool arithmetic = false);
+
 /// Every block is 64 symbols of 16 bits, so each guess keeps its own phase and none ever merge.
 Bytes never_synchronizing(int width, int height, std::uint8_t scans);
 

@@ -38,8 +38,8 @@ inline constexpr std::size_t max_jpeg_bytes = std::size_t{500} << 20;
 /// Room for 16K video, and for the photographs of any camera.
 inline constexpr std::uint64_t default_max_pixels = std::uint64_t{16384} * 16384;
 
-/// A JPEG that Decoder would refuse for its kind is refused here too. So is one of more than
-/// `max_pixels`, which lets the caller allocate for the size that it is given.
+/// A JPEG that Decoder would refuse for its kind or its cost is refused here too. So is one of more
+/// than `max_pixels`, which lets the caller allocate for the size that it is given.
 Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg,
                        std::uint64_t max_pixels = default_max_pixels);
 

@@ -32,7 +32,8 @@ class Splitter {
   static constexpr std::size_t lookahead_bytes = 4;
 
   /// A frame is cut off once it has `max_frame_bytes`, which bounds what the caller collects.
-  explicit Splitter(std::size_t max_frame_bytes = max_jpeg_bytes)
+  /// By default that is just too many, so that probe() refuses the frame and says why.
+  explicit Splitter(std::size_t max_frame_bytes = max_jpeg_bytes + 1)
       : max_frame_bytes_(max_frame_bytes) {}
 
   /// The piece that `bytes` start with. The next call gets the bytes that follow that piece.
