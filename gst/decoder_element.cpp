@@ -268,6 +268,7 @@ class DecoderElement final : public CodecElement {
   /// Gives the slot all that it needs to decode its frame. An error, or else how the allocation of
   /// the output went.
   Result<GstFlowReturn> brief(DecoderSlot& slot) {
+    if (const std::optional<Error>& refusal = state_->framing.refusal()) return *refusal;
     const Result<CodedPicture> picture =
         read_headers(slot.jpeg.emplace(slot.frame->input_buffer), slot.decoder);
     if (!picture) return picture.error();

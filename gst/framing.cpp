@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
+#include <utility>
 
 #include "gpujpeg/decoder.hpp"
 
@@ -12,6 +14,18 @@ namespace {
 
 using Bytes = std::span<const std::uint8_t>;
 using Role = Splitter::Role;
+
+// Of one frame. Hardly any has more, and the rest of it costs one more copy.
+constexpr std::size_t most_bytes_in_base = std::size_t{16} << 20;
+constexpr std::size_t most_pieces_in_base = 16384;
+
+// The base class notes the time of every buffer, filler included, until a frame ends.
+constexpr std::size_t max_timed_pieces = std::size_t{1} << 18;
+
+Error unended_within(std::size_t count, const char* unit) {
+  return {ErrorKind::over_limit,
+          "no JPEG has ended within " + std::to_string(count) + " " + unit + ", the limit"};
+}
 
 bool starts_with_soi(Bytes bytes) {
   return bytes.size() >= 2 && std::ranges::equal(bytes.first(2), std::array{0xFF, 0xD8});
@@ -81,6 +95,7 @@ std::optional<Splitter::Piece> Framing::next_piece(GstAdapter* input) {
 }
 
 GstFlowReturn Framing::parse(GstAdapter* input, bool at_end) {
+  input_ = input;
   std::optional<Splitter::Piece> piece = next_piece(input);
   if (!piece && at_end) {
     piece = {progress_.splitter.in_frame() ? Role::part : Role::filler,
@@ -88,20 +103,69 @@ GstFlowReturn Framing::parse(GstAdapter* input, bool at_end) {
   }
   if (!piece) return GST_VIDEO_DECODER_FLOW_NEED_DATA;
 
+  if (piece->role != Role::filler && progress_.frame.bytes == 0) progress_.timed_pieces = 0;
+  if (timed_ && ++progress_.timed_pieces > max_timed_pieces && piece->size > 0) {
+    collect(*piece);
+    progress_.splitter = Splitter();
+    return hand_over(unended_within(max_timed_pieces, "buffers"));
+  }
   if (piece->role == Role::filler) {
     progress_.skipped_bytes += piece->size;
     gst_adapter_flush(input, piece->size);
     return GST_FLOW_OK;
   }
   // A remnant goes on as a frame too, to be counted as lost.
-  gst_video_decoder_add_to_frame(base_, static_cast<int>(piece->size));
-  return piece->role == Role::part ? GST_FLOW_OK : gst_video_decoder_have_frame(base_);
+  collect(*piece);
+  return piece->role == Role::part ? GST_FLOW_OK : hand_over();
+}
+
+void Framing::collect(const Splitter::Piece& piece) {
+  Collected& frame = progress_.frame;
+  const std::size_t bytes = piece.size;
+  if (frame.bytes == 0 && piece.role == Role::last_part) {  // Whole, so nothing is copied.
+    return gst_video_decoder_add_to_frame(base_, static_cast<int>(bytes));
+  }
+  const std::size_t room = most_bytes_in_base - std::min(frame.bytes, most_bytes_in_base);
+  const std::size_t for_base = ++frame.pieces > most_pieces_in_base ? 0 : std::min(bytes, room);
+  gst_video_decoder_add_to_frame(base_, static_cast<int>(for_base));
+  frame.bytes += bytes;
+
+  const std::size_t rest = bytes - for_base;
+  if (rest == 0) return;
+  if (frame.bytes <= max_jpeg_bytes) {
+    if (!frame.tail) frame.tail.reset(g_byte_array_new());
+    const guint held = frame.tail->len;
+    gst_adapter_copy(input_, g_byte_array_set_size(frame.tail.get(), held + rest)->data + held, 0,
+                     rest);
+  }
+  gst_adapter_flush(input_, rest);
+}
+
+GstFlowReturn Framing::hand_over(std::optional<Error> refusal) {
+  Collected frame = std::exchange(progress_.frame, {});
+  progress_.timed_pieces = 0;
+  refusal_ =
+      frame.bytes > max_jpeg_bytes ? unended_within(max_jpeg_bytes, "bytes") : std::move(refusal);
+  if (frame.tail && !refusal_) {
+    // The base class takes bytes only from the front of its adapter.
+    const gsize waiting = gst_adapter_available(input_);
+    Owned<GstBuffer> later(waiting > 0 ? gst_adapter_take_buffer_fast(input_, waiting) : nullptr);
+    const guint size = frame.tail->len;
+    gst_adapter_push(input_,
+                     gst_buffer_new_wrapped(g_byte_array_free(frame.tail.release(), FALSE), size));
+    gst_video_decoder_add_to_frame(base_, static_cast<int>(size));
+    if (later) gst_adapter_push(input_, later.release());
+  }
+  frame.tail.reset();
+  const GstFlowReturn flow = gst_video_decoder_have_frame(base_);
+  refusal_.reset();
+  return flow;
 }
 
 GstFlowReturn Framing::end_frame() {
   if (!progress_.splitter.in_frame()) return GST_FLOW_OK;
-  flush();
-  return gst_video_decoder_have_frame(base_);
+  progress_ = {.frame = std::move(progress_.frame)};
+  return hand_over();
 }
 
 }  // namespace gpujpeg::plugin

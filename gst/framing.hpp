@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <optional>
 
+#include "gpujpeg/result.hpp"
 #include "gpujpeg/splitter.hpp"
+#include "handles.hpp"
 
 namespace gpujpeg::plugin {
 
@@ -29,6 +31,9 @@ class Framing {
   /// For when the base class has emptied its adapters.
   void flush() { progress_ = Progress(); }
 
+  /// Set while the frame that is being handed over is only the start of one that never ended.
+  const std::optional<Error>& refusal() const { return refusal_; }
+
   std::size_t skipped_bytes() const { return progress_.skipped_bytes; }
 
  private:
@@ -38,9 +43,19 @@ class Framing {
     either,  ///< Timed buffers with bare caps, from multipartdemux or as well from udpsrc.
   };
 
+  /// The frame that is being collected. The base class keeps each buffer that it is given, and
+  /// then copies them all, even for a frame that is refused. So a long one's tail is kept here.
+  struct Collected {
+    std::size_t bytes = 0;
+    std::size_t pieces = 0;
+    Owned<GByteArray> tail;
+  };
+
   struct Progress {
-    Splitter splitter;
+    Splitter splitter = Splitter();
+    Collected frame;
     std::size_t skipped_bytes = 0;
+    std::size_t timed_pieces = 0;  ///< Since a frame last began or ended.
     bool at_buffer_start = true;
     bool after_open_frame = false;  ///< The last buffer began with SOI and did not end with EOI.
   };
@@ -48,14 +63,18 @@ class Framing {
   Mode wanted_mode() const;
   void update_mode();
   std::optional<Splitter::Piece> next_piece(GstAdapter* input);
+  void collect(const Splitter::Piece& piece);
+  GstFlowReturn hand_over(std::optional<Error> refusal = {});
 
   GstVideoDecoder* base_;
+  GstAdapter* input_ = nullptr;  ///< The base class's, which lasts as long as it does.
   std::optional<bool> parsed_;
   bool sized_ = false;
   bool timed_ = false;
   bool reversed_ = false;
   Mode mode_ = Mode::bytes;
   Progress progress_;
+  std::optional<Error> refusal_;
 };
 
 }  // namespace gpujpeg::plugin

@@ -12,6 +12,7 @@ namespace gpujpeg::plugin {
 
 struct Release {
   void operator()(gchar* text) const { g_free(text); }
+  void operator()(GByteArray* bytes) const { g_byte_array_unref(bytes); }
   void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
   void operator()(GstBufferList* list) const { gst_buffer_list_unref(list); }
   void operator()(GstCaps* caps) const { gst_caps_unref(caps); }

@@ -56,6 +56,39 @@ TEST_F(DecoderElement, RefusesMorePixelsThanItIsToldAndGoesOn) {
   EXPECT_EQ(decoder.decode(large), decoded(large, i420));
 }
 
+TEST_F(DecoderElement, RefusesAFrameThatNeverEndsAndGoesOn) {
+  Harness decoder(dec(), "image/jpeg, parsed=false");
+  ASSERT_EQ(decoder.push(to_buffer(Bytes(jpeg.begin(), jpeg.end() - 2))), GST_FLOW_OK);
+  const Owned<GstBuffer> zeros = to_buffer(Bytes(max_jpeg_bytes / 4));
+  for (int count = 0; count < 4; ++count) {
+    ASSERT_EQ(decoder.push(Owned<GstBuffer>(gst_buffer_ref(zeros.get()))), GST_FLOW_OK);
+  }
+  EXPECT_THAT(decoder.warnings(), ElementsAre(HasSubstr("within 524288000 bytes, the limit")));
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+}
+
+TEST_F(DecoderElement, ReportsEndlessFillerAndGoesOn) {
+  Harness decoder(dec(), "image/jpeg");
+  const Owned<GstBuffer> zeros = to_buffer(Bytes(8));
+  for (int count = 0; count <= 1 << 18; ++count) {
+    ASSERT_EQ(decoder.push(Owned<GstBuffer>(gst_buffer_ref(zeros.get()))), GST_FLOW_OK);
+  }
+  EXPECT_THAT(decoder.warnings(), ElementsAre(HasSubstr("within 262144 buffers, the limit")));
+  EXPECT_EQ(decoder.decode(jpeg), decoded(jpeg, i420));
+}
+
+TEST_F(DecoderElement, CollectsFramesOfVeryManyBytesOrBuffers) {
+  for (const auto& [padding, chunk_bytes] : {std::pair{17 << 20, 3 << 20}, {60'000, 3}}) {
+    Bytes stream = jpeg;
+    stream.insert(stream.begin() + 2, padding, 0);
+    stream.insert(stream.end(), jpeg.begin(), jpeg.end());
+    const Bytes unended(stream.begin(), stream.end() - jpeg.size() - 2);
+    stream.insert(stream.end(), unended.begin(), unended.end());
+    Harness decoder(dec(), "image/jpeg, parsed=false");
+    EXPECT_EQ(decoder.decode_stream(stream, chunk_bytes), std::vector(3, decoded(jpeg, i420)));
+  }
+}
+
 TEST_F(DecoderElement, ChoosesTheFormatThatLosesLeast) {
   for (const auto& [own, allowed, expected] :
        {std::tuple{i420, "format={Y444, NV12, I420}", i420},
