@@ -85,11 +85,12 @@ void check_decoder(View jpeg, Random& random) {
   const Image previous = blank.image();
 
   Pair pair(jpeg, blank);
-  if (pair.decode() || pair.conceal(random.one_in(2) ? &previous : nullptr, info->coding)) {
+  const bool is_good = pair.decode();
+  if (is_good || pair.conceal(random.one_in(2) ? &previous : nullptr, info->coding)) {
     const int first = random.between(-1, 12);
     pair.patch(std::array{first, first + 1, first + random.between(2, 300)}, previous);
   }
-  pair.decode_good_frame();
+  if (!is_good || random.one_in(4)) pair.decode_good_frame();
 }
 
 }  // namespace

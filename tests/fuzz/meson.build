@@ -1,7 +1,8 @@
 fuzz_targets_dep = declare_dependency(
   dependencies: [test_support_dep, sanitized_codec_dep],
-  link_with: static_library('fuzz-targets', 'decoder.cpp', 'rtp.cpp', 'syntax.cpp',
-    dependencies: [test_support_dep, sanitized_codec_dep],
+  link_with: static_library('fuzz-targets', 'decoder.cpp', 'readers.cpp', 'rtp.cpp', 'syntax.cpp',
+    objects: console_library.extract_objects(console_format_sources),
+    dependencies: [test_support_dep, sanitized_codec_dep, console_format_deps],
     override_options: ['optimization=1'],
   ),
 )
@@ -19,4 +20,10 @@ executable('fuzzer', 'libfuzzer.cpp',
   dependencies: fuzz_targets_dep,
   link_args: '-fsanitize=fuzzer',
   build_by_default: false,
+)
+
+executable('gpujpeg-growth', 'growth.cpp',
+  cpp_args: have_cuda ? '-DHAVE_CUDA' : [],
+  dependencies: [test_support_dep, codec_dep, cudart_dep],
+  override_options: ['optimization=1'],
 )

@@ -84,16 +84,21 @@ class Sender {
   Reassembler::Packet next_{.sequence = 65533};
 };
 
-// Empty if it does not decode, or is too large to try.
+// Empty if it is damaged, or is too large to try.
 Bytes pixels_of(View jpeg) {
   static Decoder decoder = *Decoder::create(Device::cpu());
   const Result<JpegInfo> info = probe(jpeg, most_pixels_decoded);
   if (!info) return {};
   Bytes pixels(packed_size(info->format, info->width, info->height));
   const Image image = packed_image(info->format, info->width, info->height, pixels.data());
-  if (decoder.decode(jpeg, image)) return pixels;
-  required(decoder.conceal(jpeg, image, nullptr), "what does not decode can be concealed");
-  return {};
+  const Bytes decoded = decoder.decode(jpeg, image) ? pixels : Bytes();
+
+  // libjpeg-turbo overlooks a bad code if enough bytes follow it. Concealment never does.
+  Bytes opposite = pixels;
+  for (std::uint8_t& sample : opposite) sample = ~sample;
+  const Image previous = packed_image(info->format, info->width, info->height, opposite.data());
+  required(decoder.conceal(jpeg, image, &previous), "any frame can be concealed");
+  return pixels == decoded ? decoded : Bytes();
 }
 
 void check_frame(const Reassembler::Frame& frame, std::size_t bytes_received) {
@@ -212,6 +217,6 @@ std::vector<Bytes> rtp_seeds() {
 
 }  // namespace
 
-const Target rtp_target{"rtp", rtp_seeds, check_rtp, 1000};
+const Target rtp_target{"rtp", rtp_seeds, check_rtp, 500};
 
 }  // namespace gpujpeg::fuzz

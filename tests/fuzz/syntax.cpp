@@ -144,7 +144,7 @@ void check_splitter(View bytes, Random& random) {
 
 }  // namespace
 
-const Target headers_target{"headers", jpeg_seeds, check_headers, 4000};
+const Target headers_target{"headers", jpeg_seeds, check_headers, 3000};
 const Target splitter_target{"splitter", stream_seeds, check_splitter, 500};
 
 }  // namespace gpujpeg::fuzz

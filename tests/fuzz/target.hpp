@@ -1,7 +1,7 @@
 // A fuzz target: what must hold for any bytes, and good bytes to start from.
 #pragma once
 
-#include <optional>
+#include <array>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -29,9 +29,10 @@ extern const Target headers_target;
 extern const Target splitter_target;
 extern const Target decoder_target;
 extern const Target rtp_target;
+extern const Target readers_target;
 
-inline const std::array all_targets{&headers_target, &splitter_target, &decoder_target,
-                                    &rtp_target};
+inline const std::array all_targets{&headers_target, &splitter_target, &decoder_target, &rtp_target,
+                                    &readers_target};
 
 struct Violation : std::logic_error {
   using logic_error::logic_error;
