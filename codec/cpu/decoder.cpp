@@ -2,12 +2,14 @@
 
 #include "codec/cpu/convert.hpp"
 #include "codec/cpu/cpu.hpp"
-#include "codec/cpu/libjpeg.hpp"
 #include "codec/failure.hpp"
+#include "codec/libjpeg/session.hpp"
 #include "cuda/thread/dct.hpp"
 
 namespace gpujpeg::cpu {
 namespace {
+
+using libjpeg::Decompressor;
 
 void read_rgb(Decompressor& decompressor, const Image& image, J_COLOR_SPACE space) {
   jpeg_decompress_struct& info = decompressor.info;
@@ -82,7 +84,7 @@ class CpuDecoder final : public detail::DecoderBackend {
     decompressor.info.dct_method = JDCT_ISLOW;
     decompressor.info.do_block_smoothing = FALSE;  // The cuda backend has none.
 
-    const auto space = native_rgb_space(job.image);
+    const auto space = libjpeg::native_rgb_space(job.image);
     if (space && job.parsed.meaning.model == jfif_color && job.parsed.frame.components.size() < 4) {
       read_rgb(decompressor, job.image, *space);
     } else {

@@ -3,6 +3,7 @@
 #include "codec/buffer_pool.hpp"
 #include "codec/cpu/cpu.hpp"
 #include "codec/failure.hpp"
+#include "codec/libjpeg/session.hpp"
 
 namespace gpujpeg {
 namespace {
@@ -32,6 +33,16 @@ class CpuDevice final : public detail::DeviceBackend {
 };
 
 }  // namespace
+
+void cpu::check_reachable(const Image& image) {
+  if (image.memory != Memory::host) {
+    fail(ErrorKind::invalid_argument, "the cpu backend cannot reach GPU memory");
+  }
+  if (std::max(image.width, image.height) > JPEG_MAX_DIMENSION) {
+    fail(ErrorKind::over_limit, "the picture is ", image.width, "x", image.height,
+         "; the cpu backend's limit is ", JPEG_MAX_DIMENSION, " a side");
+  }
+}
 
 std::shared_ptr<detail::DeviceBackend> detail::make_cpu_device() {
   return std::make_shared<CpuDevice>();

@@ -3,15 +3,17 @@
 #include "codec/buffer_pool.hpp"
 #include "codec/cpu/cpu.hpp"
 #include "codec/cpu/estimate.hpp"
-#include "codec/cpu/libjpeg.hpp"
 #include "codec/cpu/sampler.hpp"
 #include "codec/formats.hpp"
+#include "codec/libjpeg/session.hpp"
 
 // After jpeglib.h, which it needs and does not include.
 #include <jerror.h>
 
 namespace gpujpeg::cpu {
 namespace {
+
+using libjpeg::Compressor;
 
 // Gathers libjpeg's output in memory that grows and is kept from frame to frame.
 class Destination : public jpeg_destination_mgr {
@@ -117,7 +119,7 @@ class CpuEncoder final : public detail::EncoderBackend {
                         job.goal ? choice.rung.index : cuda::block_size, script_of(job)};
     Compressor compressor;
     compressor.info.dest = &destination_;
-    if (const auto space = native_rgb_space(job.image);
+    if (const auto space = libjpeg::native_rgb_space(job.image);
         space && job.metadata.model == jfif_color && job.frame.components.size() < 4) {
       write_rgb(compressor, job, recipe, *space);
     } else {

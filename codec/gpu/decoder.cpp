@@ -2,11 +2,11 @@
 #include <deque>
 #include <functional>
 
-#include "codec/cpu/read_coefficients.hpp"
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
 #include "codec/gpu/scan_decoder.hpp"
 #include "codec/gpu/staging.hpp"
+#include "codec/libjpeg/read_coefficients.hpp"
 #include "cuda/decode/convert.hpp"
 
 namespace gpujpeg::gpu {
@@ -126,7 +126,8 @@ class CudaDecoder final : public detail::DecoderBackend {
 
   void submit(const detail::DecodeJob& job, CudaStream stream) override {
     if (job.salvage == nullptr && job.parsed.coding != Coding::sequential) {
-      read_on_cpu_ = cpu::read_coefficients(job.jpeg, job.parsed.frame, cpu::OnDamage::fail);
+      read_on_cpu_ =
+          libjpeg::read_coefficients(job.jpeg, job.parsed.frame, libjpeg::OnDamage::fail);
     }
     for (ScanDecoder& scan : scans_) scan.begin_frame();
     queue_.use(stream);

@@ -1,6 +1,6 @@
 #include "codec/salvage/salvage.hpp"
 
-#include "codec/cpu/read_coefficients.hpp"
+#include "codec/libjpeg/read_coefficients.hpp"
 #include "codec/salvage/intervals.hpp"
 #include "codec/syntax/markers.hpp"
 #include "cuda/decode/scan.hpp"
@@ -207,7 +207,8 @@ syntax::Bytes whole_segments(syntax::Bytes jpeg) {
 Salvage salvage(syntax::Bytes jpeg, const syntax::ParsedJpeg& parsed) {
   // Each scan of a progressive JPEG covers the whole picture, so its damage has no one place.
   if (parsed.coding != Coding::sequential) {
-    return {cpu::read_coefficients(whole_segments(jpeg), parsed.frame, cpu::OnDamage::keep_going),
+    return {libjpeg::read_coefficients(whole_segments(jpeg), parsed.frame,
+                                       libjpeg::OnDamage::keep_going),
             {}};
   }
   Salvager salvager(parsed.frame);

@@ -1,4 +1,4 @@
-#include "codec/cpu/libjpeg.hpp"
+#include "codec/libjpeg/session.hpp"
 
 #include <jerror.h>
 
@@ -10,7 +10,7 @@
 #include "codec/limits.hpp"
 #include "codec/syntax/markers.hpp"
 
-namespace gpujpeg::cpu {
+namespace gpujpeg::libjpeg {
 
 namespace {
 
@@ -66,6 +66,10 @@ void ErrorTrap::on_message(j_common_ptr info, int level) {
 
 void ErrorTrap::throw_error() const {
   if (msg_code == too_many_scans) fail_on_scan_count();
+  if (msg_code == JERR_IMAGE_TOO_BIG) {
+    fail(ErrorKind::over_limit, "libjpeg-turbo must read this JPEG, and its limit is ",
+         JPEG_MAX_DIMENSION, " pixels a side");
+  }
   if (msg_code == JERR_OUT_OF_MEMORY) fail(ErrorKind::out_of_memory, "libjpeg ran out of memory");
   if (msg_code == JWRN_JPEG_EOF ||
       ((msg_code == JWRN_HIT_MARKER || msg_code == JWRN_MUST_RESYNC) && past_last_interval_)) {
@@ -94,19 +98,10 @@ std::optional<J_COLOR_SPACE> native_rgb_space(const Image& image) {
   const cuda::Surface surface = surface_of(image);
   const int red = surface.channels[0].offset_bytes;
   if (surface.layout == cuda::Layout::packed_24) return red == 0 ? JCS_EXT_RGB : JCS_EXT_BGR;
+  if (surface.layout != cuda::Layout::packed_32) return std::nullopt;
   constexpr J_COLOR_SPACE by_red_offset[] = {JCS_EXT_RGBA, JCS_EXT_ARGB, JCS_EXT_BGRA,
                                              JCS_EXT_ABGR};
   return by_red_offset[red];
 }
 
-void check_reachable(const Image& image) {
-  if (image.memory != Memory::host) {
-    fail(ErrorKind::invalid_argument, "the cpu backend cannot reach GPU memory");
-  }
-  if (std::max(image.width, image.height) > JPEG_MAX_DIMENSION) {
-    fail(ErrorKind::over_limit, "the picture is ", image.width, "x", image.height,
-         "; the cpu backend's limit is ", JPEG_MAX_DIMENSION, " a side");
-  }
-}
-
-}  // namespace gpujpeg::cpu
+}  // namespace gpujpeg::libjpeg

@@ -1,10 +1,10 @@
-#include "codec/cpu/read_coefficients.hpp"
+#include "codec/libjpeg/read_coefficients.hpp"
 
 #include <cstring>
 
-#include "codec/cpu/libjpeg.hpp"
+#include "codec/libjpeg/session.hpp"
 
-namespace gpujpeg::cpu {
+namespace gpujpeg::libjpeg {
 
 Coefficients read_coefficients(syntax::Bytes jpeg, const syntax::Frame& frame, OnDamage on_damage) {
   Decompressor decompressor;
@@ -32,4 +32,4 @@ Coefficients read_coefficients(syntax::Bytes jpeg, const syntax::Frame& frame, O
   return planes;
 }
 
-}  // namespace gpujpeg::cpu
+}  // namespace gpujpeg::libjpeg

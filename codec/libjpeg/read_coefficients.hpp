@@ -3,10 +3,10 @@
 
 #include "codec/coefficients.hpp"
 
-namespace gpujpeg::cpu {
+namespace gpujpeg::libjpeg {
 
 enum class OnDamage { fail, keep_going };
 
 Coefficients read_coefficients(syntax::Bytes jpeg, const syntax::Frame& frame, OnDamage on_damage);
 
-}  // namespace gpujpeg::cpu
+}  // namespace gpujpeg::libjpeg

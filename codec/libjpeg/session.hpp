@@ -11,7 +11,7 @@
 #include "codec/syntax/frame.hpp"
 #include "gpujpeg/image.hpp"
 
-namespace gpujpeg::cpu {
+namespace gpujpeg::libjpeg {
 
 class ErrorTrap : public jpeg_error_mgr {
  public:
@@ -61,7 +61,4 @@ void read_headers(Decompressor& decompressor, syntax::Bytes jpeg, const syntax::
 /// libjpeg's name for the image's pixels, if it can convert them itself.
 std::optional<J_COLOR_SPACE> native_rgb_space(const Image& image);
 
-/// Fails unless the image is in host memory and of a size that libjpeg takes.
-void check_reachable(const Image& image);
-
-}  // namespace gpujpeg::cpu
+}  // namespace gpujpeg::libjpeg
