@@ -77,12 +77,12 @@ class Stream {
     }
     const PixelFormat format = random.one_in(2) ? info->format : random.among(formats_).format;
     Picture picture(format, info->width, info->height, Spacing::random(random));
-    const Picture previous = picture;
 
     const Status status = decoder_.decode(jpeg, picture.image());
     ++(status ? tally_.decoded : tally_.damaged);
     if (status) return;
     ASSERT_TRUE(blames_input(status.error())) << status.error().message;
+    const Picture previous(format, info->width, info->height);
     const Image before = previous.image();
     const Status concealed =
         decoder_.conceal(jpeg, picture.image(), random.one_in(4) ? &before : nullptr);

@@ -5,6 +5,7 @@
 
 #include "gpujpeg/encoder.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tools/console/pixels.hpp"
 #include "tools/console/source.hpp"
 
 namespace gpujpeg::fuzz {
