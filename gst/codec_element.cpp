@@ -111,11 +111,8 @@ bool CodecElement::open() {
   const PlacementSettings settings = settings_;
   lock.unlock();
 
-  Result<Placement> chosen = choose_placement(element_, settings);
-  if (!chosen) {
-    post_error(element_, "backend=cuda needs a usable GPU", chosen.error());
-    return false;
-  }
+  std::optional<Placement> chosen = choose_placement(element_, settings);
+  if (!chosen) return false;
   GST_INFO_OBJECT(element_, "running on %s", chosen->device.name().c_str());
 
   lock.lock();

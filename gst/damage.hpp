@@ -36,7 +36,7 @@ class DamageReporter {
 
  private:
   GstVideoDecoder* base_;
-  WarningLimit warnings_;
+  WarningLimit warnings_{GST_STREAM_ERROR_DECODE};
   gint64 lost_in_a_row_ = 0;
   /// Upstream answers an error with EOS, which drains more frames. They are not reported again.
   bool has_failed_ = false;

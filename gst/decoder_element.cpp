@@ -178,9 +178,10 @@ class DecoderElement final : public CodecElement {
   }
 
   /// A guess, so that the first frame finds most of the set-up done. Caps may be wrong, and are
-  /// not trusted with more memory than 8K takes.
+  /// not trusted with more memory than 8K takes, or than `max-pixels` allows.
   void prepare_for_caps(const GstVideoInfo& info) {
     if (std::min(info.width, info.height) < 1 || std::max(info.width, info.height) > 8192) return;
+    if (guint64(info.width) * info.height > max_pixels_) return;
     const bool on_gpu = placement().device.backend() == Backend::cuda;
     prepare({.width = info.width,
              .height = info.height,
@@ -267,7 +268,7 @@ class DecoderElement final : public CodecElement {
 
   /// Gives the slot all that it needs to decode its frame. An error, or else how the allocation of
   /// the output went.
-  Result<GstFlowReturn> brief(DecoderSlot& slot) {
+  Result<GstFlowReturn> fill_slot(DecoderSlot& slot) {
     if (const std::optional<Error>& refusal = state_->framing.refusal()) return *refusal;
     const Result<CodedPicture> picture =
         read_headers(slot.jpeg.emplace(slot.frame->input_buffer), slot.decoder);
@@ -289,10 +290,10 @@ class DecoderElement final : public CodecElement {
     }
     const std::size_t index = queue().free_slot();
     state_->slots[index].frame.reset(frame);
-    const Result<GstFlowReturn> briefed = brief(state_->slots[index]);
-    if (briefed && *briefed == GST_FLOW_OK) return queue().submit();
+    const Result<GstFlowReturn> filled = fill_slot(state_->slots[index]);
+    if (filled && *filled == GST_FLOW_OK) return queue().submit();
     const GstFlowReturn earlier = withdraw(index);
-    return first_failure(earlier, briefed ? *briefed : report_lost(briefed.error()));
+    return first_failure(earlier, filled ? *filled : report_lost(filled.error()));
   }
 
   void process(std::size_t index) override {

@@ -35,9 +35,10 @@ gboolean DecoderOutput::negotiate(FrameQueue& queue, GstVideoCodecState* input,
   output->caps =
       choose_output_caps(*picture, output->info, decodable.get(), downstream.get()).release();
   if (!output->caps) {
-    post_refused_caps(GST_ELEMENT_CAST(base_), decodable.get());
+    refusals_.warn(base_->srcpad, decodable.get());
     return FALSE;
   }
+  refusals_.forget();
 
   // Read back from the caps, the samples are made to mean what downstream will take them for.
   if (!gst_video_info_from_caps(&output->info, output->caps)) return FALSE;

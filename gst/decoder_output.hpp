@@ -9,6 +9,7 @@
 #include "frame_queue.hpp"
 #include "handles.hpp"
 #include "mapped_frame.hpp"
+#include "messages.hpp"
 #include "placement.hpp"
 
 namespace gpujpeg::plugin {
@@ -50,6 +51,7 @@ class DecoderOutput {
   std::optional<FrameLayout> layout_;
   Owned<GstBuffer> previous_;
   bool can_keep_previous_ = false;  // The pool would not run dry.
+  RefusalReporter refusals_;
 };
 
 }  // namespace gpujpeg::plugin

@@ -111,6 +111,7 @@ class EncoderElement final : public CodecElement {
     std::deque<EncoderSlot> slots;
     Owned<GstVideoCodecState> input{};
     std::optional<Agreement> agreement{};
+    RefusalReporter refusals{};
   };
 
   EncoderSettings current_settings() const {
@@ -196,9 +197,10 @@ class EncoderElement final : public CodecElement {
     const std::optional<Sampling> sampling =
         choose_sampling(frames->format, allowed_jpeg_caps(settings).get());
     if (!sampling) {
-      post_refused_caps(element(), jpeg_caps(settings.sampling).get());
+      state_->refusals.warn(base_->srcpad, jpeg_caps(settings.sampling).get());
       return GST_FLOW_NOT_NEGOTIATED;
     }
+    state_->refusals.forget();
 
     const bool converts =
         settings.color_mode == ColorMode::convert || format_info(frames->format).is_rgb;
@@ -223,7 +225,7 @@ class EncoderElement final : public CodecElement {
   }
 
   /// Gives the slot all that it needs to encode its frame.
-  GstFlowReturn brief(EncoderSlot& slot, const EncoderSettings& settings) {
+  GstFlowReturn fill_slot(EncoderSlot& slot, const EncoderSettings& settings) {
     if (!state_->input) return GST_FLOW_NOT_NEGOTIATED;
     slot.part = visible_part(slot.frame->input_buffer, state_->input->info);
     if (!agreement_holds(settings, slot.part)) {
@@ -247,9 +249,9 @@ class EncoderElement final : public CodecElement {
     const std::size_t index = queue().free_slot();
     state_->slots[index].frame.reset(frame);
     const EncoderSettings settings = current_settings();
-    if (const GstFlowReturn briefed = brief(state_->slots[index], settings);
-        briefed != GST_FLOW_OK) {
-      return first_failure(withdraw(index), briefed);
+    if (const GstFlowReturn filled = fill_slot(state_->slots[index], settings);
+        filled != GST_FLOW_OK) {
+      return first_failure(withdraw(index), filled);
     }
     const GstFlowReturn flow = queue().submit();
     if (!settings.snapshot) return flow;

@@ -1,52 +1,38 @@
 #include "encoder_settings.hpp"
 
-#include <utility>
+#include <algorithm>
+#include <array>
 
 #include "element_type.hpp"
+#include "sampling.hpp"
 
 namespace gpujpeg::plugin {
 namespace {
 
-// The numbers equal the names, because gst-launch may read "420" as either.
-enum Subsampling {
-  automatic = 0,
-  gray = 400,
-  yuv411 = 411,
-  yuv420 = 420,
-  yuv422 = 422,
-  yuv440 = 440,
-  yuv444 = 444
-};
-
-constexpr std::pair<Subsampling, Sampling> samplings[] = {
-    {yuv420, Sampling::yuv420}, {yuv422, Sampling::yuv422}, {yuv444, Sampling::yuv444},
-    {yuv440, Sampling::yuv440}, {yuv411, Sampling::yuv411}, {gray, Sampling::gray}};
+constexpr int automatic_subsampling = 0;
 
 std::optional<Sampling> sampling_of(int subsampling) {
-  for (const auto& [value, sampling] : samplings) {
-    if (value == subsampling) return sampling;
+  for (const SamplingInfo& info : samplings) {
+    if (info.number == subsampling) return info.sampling;
   }
   return std::nullopt;
 }
 
-Subsampling subsampling_of(std::optional<Sampling> wanted) {
-  for (const auto& [value, sampling] : samplings) {
-    if (sampling == wanted) return value;
-  }
-  return automatic;
+int subsampling_of(std::optional<Sampling> sampling) {
+  return sampling ? sampling_info(*sampling).number : automatic_subsampling;
 }
 
 GType subsampling_type() {
-  static constexpr GEnumValue values[] = {
-      {automatic, "That of YUV input, 4:2:0 for RGB, or what downstream asks for", "auto"},
-      {yuv420, "4:2:0", "420"},
-      {yuv422, "4:2:2", "422"},
-      {yuv444, "4:4:4", "444"},
-      {yuv440, "4:4:0", "440"},
-      {yuv411, "4:1:1", "411"},
-      {gray, "Luma only", "gray"},
-      {}};
-  static const GType type = define_enum("GstGpuJpegSubsampling", values);
+  static constexpr auto values = [] {
+    std::array<GEnumValue, std::size(samplings) + 2> all{};  // The last stays empty.
+    all[0] = {automatic_subsampling,
+              "That of YUV input, 4:2:0 for RGB, or what downstream asks for", "auto"};
+    std::ranges::transform(samplings, &all[1], [](const SamplingInfo& info) {
+      return GEnumValue{info.number, info.description, info.nick};
+    });
+    return all;
+  }();
+  static const GType type = define_enum("GstGpuJpegSubsampling", values.data());
   return type;
 }
 

@@ -1,5 +1,7 @@
 #include "messages.hpp"
 
+#include <utility>
+
 #include "handles.hpp"
 
 GST_DEBUG_CATEGORY(gpujpeg_debug);
@@ -11,6 +13,8 @@ bool is_power_of_ten(guint64 count) {
   while (count >= 10 && count % 10 == 0) count /= 10;
   return count == 1;
 }
+
+std::string text_of(const GstCaps* caps) { return Owned<gchar>(gst_caps_to_string(caps)).get(); }
 
 }  // namespace
 
@@ -33,10 +37,12 @@ void post_exception(GstElement* element, const std::exception& exception) noexce
   GST_ELEMENT_ERROR(element, CORE, FAILED, ("Internal error: %s", exception.what()), (nullptr));
 }
 
-void post_refused_caps(GstElement* element, const GstCaps* offered) {
-  const Owned<gchar> text(gst_caps_to_string(offered));
-  GST_ELEMENT_WARNING(element, CORE, NEGOTIATION, ("Downstream accepts none of: %s", text.get()),
-                      (nullptr));
+void RefusalReporter::warn(GstPad* source, const GstCaps* offered) {
+  const Owned<GstCaps> taken(gst_pad_peer_query_caps(source, nullptr));
+  const std::string text =
+      "Downstream accepts none of: " + text_of(offered) + ". It takes: " + text_of(taken.get());
+  if (std::exchange(last_, text) == text) return;
+  GST_ELEMENT_WARNING(GST_PAD_PARENT(source), CORE, NEGOTIATION, ("%s", text.c_str()), (nullptr));
 }
 
 GstFlowReturn negotiation_failure(GstPad* source) {
@@ -47,10 +53,13 @@ void WarningLimit::warn(GstElement* element, const char* what, const Error& erro
   GST_LOG_OBJECT(element, "%s: %s", what, error.message.c_str());
   const guint64 count = ++counts_[error.kind];
   if (!is_power_of_ten(count)) return;
-  GST_ELEMENT_WARNING(
-      element, STREAM, DECODE, ("%s: %s", what, error.message.c_str()),
-      ("Such frames so far: %" G_GUINT64_FORMAT ". The next warning comes at ten times as many.",
-       count));
+  GST_WARNING_OBJECT(element, "%s: %s", what, error.message.c_str());
+  gst_element_message_full(element, GST_MESSAGE_WARNING, GST_STREAM_ERROR, code_,
+                           g_strdup_printf("%s: %s", what, error.message.c_str()),
+                           g_strdup_printf("Such frames so far: %" G_GUINT64_FORMAT
+                                           ". The next warning comes at ten times as many.",
+                                           count),
+                           __FILE__, GST_FUNCTION, __LINE__);
 }
 
 }  // namespace gpujpeg::plugin

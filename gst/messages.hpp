@@ -24,8 +24,17 @@ GstFlowReturn post_error(GstElement* element, const std::string& what, const Err
 
 void post_exception(GstElement* element, const std::exception& exception) noexcept;
 
-/// Says which caps downstream turned down, which a bare "not negotiated" does not.
-void post_refused_caps(GstElement* element, const GstCaps* offered);
+/// Says which caps downstream turned down and which it takes, which a bare "not negotiated" does
+/// not.
+class RefusalReporter {
+ public:
+  /// Silent if it would repeat itself, since upstream tries its caps several times.
+  void warn(GstPad* source, const GstCaps* offered);
+  void forget() { last_.clear(); }
+
+ private:
+  std::string last_;
+};
 
 /// The flow that a failed negotiation on this source pad stands for.
 GstFlowReturn negotiation_failure(GstPad* source);
@@ -34,9 +43,12 @@ GstFlowReturn negotiation_failure(GstPad* source);
 /// neither the bus nor the log.
 class WarningLimit {
  public:
+  explicit WarningLimit(GstStreamError code) : code_(code) {}
+
   void warn(GstElement* element, const char* what, const Error& error);
 
  private:
+  GstStreamError code_;
   std::map<ErrorKind, guint64> counts_;
 };
 

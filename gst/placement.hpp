@@ -4,6 +4,7 @@
 #include <gst/gst.h>
 
 #include <memory>
+#include <optional>
 
 #include "cuda_sharing.hpp"
 #include "gpujpeg/device.hpp"
@@ -24,7 +25,8 @@ struct Placement {
   Owned<GstAllocator> pinned{};               ///< Null on the cpu backend.
 };
 
-/// Fails only for BackendChoice::cuda. The automatic choice posts a warning and takes the CPU.
-Result<Placement> choose_placement(GstElement* element, const PlacementSettings& settings);
+/// None, with an error posted, if the settings cannot be met. With no usable GPU, the automatic
+/// choice posts a warning and takes the CPU.
+std::optional<Placement> choose_placement(GstElement* element, const PlacementSettings& settings);
 
 }  // namespace gpujpeg::plugin

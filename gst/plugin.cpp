@@ -22,4 +22,4 @@ gboolean register_elements(GstPlugin* plugin) {
 
 #define PACKAGE "gst-gpujpeg"
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, gpujpeg, "JPEG encoder and decoder on CUDA",
-                  register_elements, GPUJPEG_VERSION, "BSD", PACKAGE, "Unknown package origin")
+                  register_elements, GPUJPEG_VERSION, "BSD", PACKAGE, PACKAGE)

@@ -3,6 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "sampling.hpp"
+
 namespace gpujpeg::plugin {
 namespace {
 
@@ -42,32 +44,6 @@ ColorSpace color_space_of(const GstVideoInfo& info) {
   return color;
 }
 
-/// Chroma samples for each four pixels, across and down.
-struct ChromaDensity {
-  int across;
-  int down;
-
-  int samples() const { return across * down; }
-};
-
-ChromaDensity chroma_density(Sampling sampling) {
-  switch (sampling) {
-    case Sampling::gray:
-      return {0, 0};
-    case Sampling::yuv411:
-      return {1, 4};
-    case Sampling::yuv420:
-      return {2, 2};
-    case Sampling::yuv422:
-      return {2, 4};
-    case Sampling::yuv440:
-      return {4, 2};
-    case Sampling::yuv444:
-      break;
-  }
-  return {4, 4};
-}
-
 }  // namespace
 
 Owned<GstCaps> raw_caps(Direction direction, bool with_cuda_memory) {
@@ -83,8 +59,33 @@ bool names_cuda_memory(const GstCaps* caps, guint index) {
 }
 
 bool fits_cuda_memory(PixelFormat format) {
-  return format != PixelFormat::gray8 && format != PixelFormat::yvyu &&
-         format != PixelFormat::xrgb && format != PixelFormat::xbgr && format != PixelFormat::y41b;
+  switch (format) {
+    case PixelFormat::i420:
+    case PixelFormat::yv12:
+    case PixelFormat::nv12:
+    case PixelFormat::nv21:
+    case PixelFormat::y42b:
+    case PixelFormat::yuy2:
+    case PixelFormat::uyvy:
+    case PixelFormat::y444:
+    case PixelFormat::rgb:
+    case PixelFormat::bgr:
+    case PixelFormat::rgbx:
+    case PixelFormat::bgrx:
+    case PixelFormat::rgba:
+    case PixelFormat::bgra:
+    case PixelFormat::argb:
+    case PixelFormat::abgr:
+    case PixelFormat::p010:
+      return true;
+    case PixelFormat::yvyu:
+    case PixelFormat::xrgb:
+    case PixelFormat::xbgr:
+    case PixelFormat::gray8:
+    case PixelFormat::y41b:
+      break;
+  }
+  return false;
 }
 
 std::optional<PixelFormat> pixel_format_named(std::string_view name) {
@@ -118,10 +119,10 @@ GstVideoChromaSite chroma_site_of(Sampling sampling) {
 
 int resampling_cost(Sampling from, Sampling to) {
   constexpr int any_loss = 100;
-  const ChromaDensity have = chroma_density(from);
-  const ChromaDensity get = chroma_density(to);
+  const SamplingInfo& have = sampling_info(from);
+  const SamplingInfo& get = sampling_info(to);
   const bool keeps_all = get.across >= have.across && get.down >= have.down;
-  return keeps_all ? get.samples() : any_loss - get.samples();
+  return keeps_all ? get.chroma_samples() : any_loss - get.chroma_samples();
 }
 
 Owned<GstCaps> filter_caps(GstCaps* preferred, GstCaps* filter) {

@@ -21,6 +21,18 @@ namespace {
 using rtp::Reassembler;
 using std::chrono::milliseconds;
 
+/// Short enough to be added to a time.
+constexpr Reassembler::Time for_ever = std::chrono::years(100);
+
+Reassembler::Time upstream_latency(GstPad* sink) {
+  const Owned<GstQuery> query(gst_query_new_latency());
+  GstClockTime least = 0;
+  if (gst_pad_peer_query(sink, query.get())) {
+    gst_query_parse_latency(query.get(), nullptr, &least, nullptr);
+  }
+  return std::chrono::nanoseconds(GST_CLOCK_TIME_IS_VALID(least) ? least : 0);
+}
+
 void add_counts(const Reassembler::Counts& counts, GstStructure* stats) {
   for (const auto& [name, count] : {std::pair{"packets", counts.packets},
                                     {"packets-lost", counts.packets_lost},
@@ -76,6 +88,8 @@ class DepayloaderElement {
   explicit DepayloaderElement(GstRTPBaseDepayload* base) noexcept : base_(base) {
     // Otherwise the base class throws away every packet that another has overtaken.
     g_object_set(base, "max-reorder", 0, nullptr);
+    gst_pad_add_probe(base->sinkpad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, on_upstream_event, this,
+                      nullptr);
   }
 
   static void init_class(GstRTPBaseDepayloadClass* klass) {
@@ -99,7 +113,8 @@ class DepayloaderElement {
                  "Milliseconds that a frame waits for packets that others have overtaken",
                  default_reorder_time);
     install_time(timeout_property, "timeout", "Timeout",
-                 "Milliseconds of silence after which a frame goes out without its end",
+                 "Milliseconds of silence, beyond upstream's latency, after which a frame goes "
+                 "out without its end (0 = never)",
                  default_timeout);
     g_object_class_override_property(G_OBJECT_CLASS(klass), stats_property, "stats");
 
@@ -111,13 +126,30 @@ class DepayloaderElement {
     klass->packet_lost = [](GstRTPBaseDepayload*, GstEvent*) -> gboolean { return TRUE; };
   }
 
-  void set_property(guint id, const GValue* value, GParamSpec* /*spec*/) {
-    (id == timeout_property ? timeout_ : reorder_time_) = g_value_get_uint(value);
+  void set_property(guint id, const GValue* value, GParamSpec* spec) {
+    switch (id) {
+      case reorder_time_property:
+        reorder_time_ = g_value_get_uint(value);
+        break;
+      case timeout_property:
+        timeout_ = g_value_get_uint(value);
+        break;
+      default:
+        G_OBJECT_WARN_INVALID_PROPERTY_ID(base_, id, spec);
+    }
   }
 
-  void get_property(guint id, GValue* value, GParamSpec* /*spec*/) const {
-    if (id == stats_property) return g_value_take_boxed(value, stats().release());
-    g_value_set_uint(value, id == timeout_property ? timeout_ : reorder_time_);
+  void get_property(guint id, GValue* value, GParamSpec* spec) const {
+    switch (id) {
+      case reorder_time_property:
+        return g_value_set_uint(value, reorder_time_);
+      case timeout_property:
+        return g_value_set_uint(value, timeout_);
+      case stats_property:
+        return g_value_take_boxed(value, stats().release());
+      default:
+        G_OBJECT_WARN_INVALID_PROPERTY_ID(base_, id, spec);
+    }
   }
 
  private:
@@ -138,7 +170,8 @@ class DepayloaderElement {
     bool reads_size_extension = true;
     rtp::PictureSize announced;
     ReferenceTimes reference_times;
-    WarningLimit losses;
+    Reassembler::Time upstream_latency{};
+    WarningLimit losses{GST_STREAM_ERROR_DECODE};
     Alarm::Clock::time_point origin;
     Alarm alarm;  // Last, so that it stops first.
   };
@@ -188,12 +221,30 @@ class DepayloaderElement {
 
   gboolean handle_event(GstEvent* event) {
     const GstEventType type = GST_EVENT_TYPE(event);
+    if (type == GST_EVENT_STREAM_START) latency_is_stale_ = true;
     if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) {
       state_->reassembler.finish();
       while (type == GST_EVENT_FLUSH_STOP && state_->reassembler.pop()) continue;
       deliver(*state_);
     }
     return Type::parent()->handle_event(base_, event);
+  }
+
+  static GstPadProbeReturn on_upstream_event(GstPad* /*pad*/, GstPadProbeInfo* info,
+                                             gpointer self) {
+    if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_LATENCY) {
+      static_cast<DepayloaderElement*>(self)->latency_is_stale_ = true;
+    }
+    return GST_PAD_PROBE_OK;
+  }
+
+  // A jitter buffer that waits for one packet holds back those behind it, for up to its latency.
+  Reassembler::Patience patience(State& state) {
+    if (latency_is_stale_.exchange(false))
+      state.upstream_latency = upstream_latency(base_->sinkpad);
+    const guint timeout = timeout_;
+    return {.reordering = milliseconds(reorder_time_),
+            .silence = timeout == 0 ? for_ever : milliseconds(timeout) + state.upstream_latency};
   }
 
   GstBuffer* process(GstRTPBuffer* packet) {
@@ -204,7 +255,7 @@ class DepayloaderElement {
     state.reference_times.note(timestamp, packet->buffer);
     const auto* payload = static_cast<const std::uint8_t*>(gst_rtp_buffer_get_payload(packet));
     const Reassembler::Time now = state.now();
-    state.reassembler.set_patience({milliseconds(reorder_time_), milliseconds(timeout_)});
+    state.reassembler.set_patience(patience(state));
     state.reassembler.push(
         {.ssrc = gst_rtp_buffer_get_ssrc(packet),
          .sequence = gst_rtp_buffer_get_seq(packet),
@@ -275,6 +326,7 @@ class DepayloaderElement {
   GstRTPBaseDepayload* base_;
   std::atomic<guint> reorder_time_ = default_reorder_time;
   std::atomic<guint> timeout_ = default_timeout;
+  std::atomic<bool> latency_is_stale_ = true;
   mutable std::mutex counts_mutex_;
   Reassembler::Counts counts_;
   std::unique_ptr<State> state_;

@@ -2,7 +2,9 @@
 #include <gst/rtp/gstrtpbasepayload.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -31,14 +33,32 @@ class PayloaderElement {
         gst_caps_from_string("image/jpeg, sampling={ YCbCr-4:2:0, YCbCr-4:2:2 }"));
     add_pad_template(element_class, GST_PAD_SINK, jpeg.get());
     add_pad_template(element_class, GST_PAD_SRC, rtp_caps().get());
+    g_object_class_install_property(
+        G_OBJECT_CLASS(klass), size_extension_property,
+        g_param_spec_boolean("size-extension", "Size extension",
+                             "Send a size that RFC 2435 cannot express in an RTP header extension "
+                             "(not for SMPTE 2022-1 FEC)",
+                             TRUE,
+                             property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
 
     element_class->change_state = Type::call<&PayloaderElement::change_state>;
     klass->query = Type::call<&PayloaderElement::sink_query>;
+    klass->get_caps = Type::call<&PayloaderElement::sink_caps>;
+    klass->sink_event = Type::call<&PayloaderElement::sink_event>;
     klass->set_caps = Type::call<&PayloaderElement::set_caps>;
     klass->handle_buffer = Type::call<&PayloaderElement::handle_buffer>;
   }
 
+  void set_property(guint id, const GValue* value, GParamSpec* /*spec*/) {
+    if (id == size_extension_property) sends_size_ = g_value_get_boolean(value);
+  }
+
+  void get_property(guint id, GValue* value, GParamSpec* /*spec*/) const {
+    if (id == size_extension_property) g_value_set_boolean(value, sends_size_);
+  }
+
  private:
+  enum : guint { size_extension_property = 1 };
   static constexpr guint static_payload_type = 26;
 
   // Few enough that the receiver is at work while the rest are made, and enough to send in bulk.
@@ -48,7 +68,9 @@ class PayloaderElement {
     rtp::Packetizer packetizer;
     StreamDescription stream;
     bool sent_last_frame = false;
-    WarningLimit drops;
+    bool sent_any_frame = false;
+    std::optional<Error> last_drop;  ///< None once an error is posted.
+    WarningLimit drops{GST_STREAM_ERROR_FORMAT};
   };
 
   GstElement* element() const { return GST_ELEMENT_CAST(base_); }
@@ -68,6 +90,31 @@ class PayloaderElement {
     const Owned<GstCaps> jpeg(gst_caps_new_empty_simple("image/jpeg"));
     gst_query_set_accept_caps_result(query, gst_caps_is_subset(caps, jpeg.get()));
     return TRUE;
+  }
+
+  // Only those who speak of sampling are steered. A list of samplings would leave the caps of a
+  // filter behind filesrc unfixed.
+  GstCaps* sink_caps(GstPad* pad, GstCaps* filter) {
+    Owned<GstCaps> steering(gst_pad_get_pad_template_caps(pad));
+    if (!filter || gst_caps_is_any(filter)) return steering.release();
+    const Owned<GstCaps> any_jpeg(gst_caps_new_empty_simple("image/jpeg"));
+    Owned<GstCaps> result(gst_caps_new_empty());
+    for (guint i = 0; i < gst_caps_get_size(filter); ++i) {
+      const Owned<GstCaps> offer(gst_caps_copy_nth(filter, i));
+      const bool steers = gst_structure_has_field(gst_caps_get_structure(filter, i), "sampling");
+      gst_caps_append(result.get(),
+                      gst_caps_intersect(offer.get(), (steers ? steering : any_jpeg).get()));
+    }
+    return result.release();
+  }
+
+  gboolean sink_event(GstEvent* event) {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_EOS && !state_->sent_any_frame) {
+      if (const std::optional<Error> cause = std::exchange(state_->last_drop, std::nullopt)) {
+        post_error(element(), "The stream ended before a frame could be sent", *cause);
+      }
+    }
+    return Type::parent()->sink_event(base_, event);
   }
 
   gboolean set_caps(GstCaps* caps) {
@@ -98,19 +145,23 @@ class PayloaderElement {
       return GST_FLOW_ERROR;
     }
 
-    const Result<rtp::Packetizer::Frame> frame =
-        state_->packetizer.cut(jpeg.bytes(), mtu - rtp_header_bytes, sizeof(SizeExtension));
+    const bool sends_size = sends_size_;
+    const Result<rtp::Packetizer::Frame> frame = state_->packetizer.cut(
+        jpeg.bytes(), mtu - rtp_header_bytes, sends_size ? sizeof(SizeExtension) : 0);
     if (!frame) return refuse(frame.error());
-    state_->sent_last_frame = true;
+    state_->sent_last_frame = state_->sent_any_frame = true;
     // The JPEG knows better than its caps.
     if (std::exchange(state_->stream.size, frame->size) != frame->size && !announce()) {
       return negotiation_failure(base_->srcpad);
     }
+    const SizeExtension size = size_extension(frame->size);
+    const auto extension =
+        std::span(size).first(sends_size && !frame->size.fits_header() ? size.size() : 0);
     GstFlowReturn flow = GST_FLOW_OK;
     for (std::size_t first = 0; first < frame->payloads.size() && flow == GST_FLOW_OK;
          first += packets_per_list) {
-      flow =
-          gst_rtp_base_payload_push_list(base_, packets_of(*frame, first, buffer, jpeg).release());
+      flow = gst_rtp_base_payload_push_list(
+          base_, packets_of(*frame, first, extension, buffer, jpeg).release());
     }
     return flow;
   }
@@ -118,16 +169,17 @@ class PayloaderElement {
   // One odd frame among good ones is a camera's hiccup. More of them are a wrong setting.
   GstFlowReturn refuse(const Error& error) {
     if (!is_damage(error) && !std::exchange(state_->sent_last_frame, false)) {
+      state_->last_drop.reset();
       return post_error(element(), "Could not send a frame", error);
     }
+    state_->last_drop = error;
     state_->drops.warn(element(), "Dropped a frame", error);
     return GST_FLOW_OK;
   }
 
   Owned<GstBufferList> packets_of(const rtp::Packetizer::Frame& frame, std::size_t first,
-                                  GstBuffer* input, const MappedBytes& jpeg) const {
-    const SizeExtension size = size_extension(frame.size);
-    const auto extension = std::span(size).first(frame.size.fits_header() ? 0 : size.size());
+                                  std::span<const std::uint8_t> extension, GstBuffer* input,
+                                  const MappedBytes& jpeg) const {
     const std::size_t count = std::min(packets_per_list, frame.payloads.size() - first);
     Owned<GstBufferList> packets(gst_buffer_list_new_sized(count));
     for (const rtp::Payload& payload : frame.payloads.subspan(first, count)) {
@@ -170,6 +222,7 @@ class PayloaderElement {
   static constexpr std::size_t max_rtp_header_bytes = fixed_rtp_header_bytes + 15 * 4;
 
   GstRTPBasePayload* base_;
+  std::atomic<bool> sends_size_ = true;
   std::unique_ptr<State> state_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "gpujpeg/device.hpp"
 #include "support/harness.hpp"
 #include "support/target.hpp"
 
@@ -13,6 +14,12 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::MatchesRegex;
 using enum PixelFormat;
+
+bool has_gpus() {
+  if (target() != Target::cpu) return true;
+  const Result<std::vector<GpuInfo>> gpus = list_gpus();
+  return gpus && !gpus->empty();
+}
 
 class BothElements : public ElementTest {
  protected:
@@ -30,6 +37,7 @@ TEST_F(BothElements, AreNeverAutoplugged) {
 }
 
 TEST_F(BothElements, AutoWithoutAGpuWarnsOnceAndRunsOnTheCpu) {
+  if (has_gpus()) GTEST_SKIP() << "Needs a machine with no GPU";
   Harness encoder("gpujpegenc cuda-device-id=99", picture.caps());
   Harness decoder("gpujpegdec cuda-device-id=99", "image/jpeg");
   for (int frame = 0; frame < 2; ++frame) {
@@ -44,11 +52,26 @@ TEST_F(BothElements, AutoWithoutAGpuWarnsOnceAndRunsOnTheCpu) {
 }
 
 TEST_F(BothElements, CudaWithoutAGpuIsAnError) {
+  if (has_gpus()) GTEST_SKIP() << "Needs a machine with no GPU";
   for (const std::string name : {"gpujpegenc", "gpujpegdec"}) {
     const Launched launched(name + " backend=cuda cuda-device-id=99");
     EXPECT_FALSE(launched.change_state(GST_STATE_READY));
     ASSERT_THAT(launched.errors(), testing::Not(IsEmpty()));
     EXPECT_THAT(launched.errors().front(), MatchesRegex("backend=cuda needs a usable GPU: .+"));
+  }
+}
+
+TEST_F(BothElements, AGpuThatIsNotAmongTheMachinesIsOneError) {
+  if (!has_gpus()) GTEST_SKIP() << "Needs a GPU";
+  for (const std::string name : {"gpujpegenc", "gpujpegdec"}) {
+    for (const char* choice : {"auto", "cuda"}) {
+      const Launched launched(name + " cuda-device-id=99 backend=" + choice);
+      EXPECT_FALSE(launched.change_state(GST_STATE_READY));
+      EXPECT_THAT(launched.errors(),
+                  ElementsAre(MatchesRegex("Wrong cuda-device-id: .* 99, only 0 .+")));
+      EXPECT_THAT(launched.warnings(), IsEmpty());
+    }
+    EXPECT_TRUE(Launched(name + " cuda-device-id=99 backend=cpu").change_state(GST_STATE_READY));
   }
 }
 

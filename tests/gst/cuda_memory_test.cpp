@@ -170,8 +170,9 @@ TEST_F(CudaMemory, BothPadsOfBothElementsShareTheApplicationsContext) {
 }
 
 TEST_F(CudaMemory, AContextOnAnotherGpuThanTheOneAskedForIsNotTaken) {
-  const Harness encoder("gpujpegenc cuda-device-id=99", picture.caps(), "", ours().offer());
-  EXPECT_EQ(field_of(encoder.stats().get(), "backend"), "cpu");
+  const Launched encoder("gpujpegenc cuda-device-id=99");
+  gst_element_set_context(encoder.element(), ours().offer());
+  EXPECT_FALSE(encoder.change_state(GST_STATE_READY));
 }
 
 TEST_F(CudaMemory, EncoderOffersAPoolOfItsContext) {

@@ -1,6 +1,8 @@
 // gpujpegdec on system memory.
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 #include "gpujpeg/decoder.hpp"
 #include "support/harness.hpp"
 #include "support/jpeg.hpp"
@@ -87,6 +89,23 @@ TEST_F(DecoderElement, CollectsFramesOfVeryManyBytesOrBuffers) {
     Harness decoder(dec(), "image/jpeg, parsed=false");
     EXPECT_EQ(decoder.decode_stream(stream, chunk_bytes), std::vector(3, decoded(jpeg, i420)));
   }
+}
+
+TEST_F(DecoderElement, SetsNothingAsideForCapsOverMaxPixels) {
+  if (target() != Target::emulator) GTEST_SKIP() << "Needs device memory that the process owns";
+  const auto pages = [] {
+    std::int64_t count = 0;
+    std::ifstream("/proc/self/statm") >> count;
+    return count;
+  };
+  const auto pages_for_caps = [&](const std::string& properties) {
+    Harness decoder(dec() + properties, whole_frames);
+    const std::int64_t before = pages();
+    decoder.set_input_caps(std::string(whole_frames) + ", width=8192, height=8192");
+    return pages() - before;
+  };
+  const std::int64_t limited = pages_for_caps("max-pixels=512");
+  EXPECT_LT(limited, pages_for_caps("") / 4);
 }
 
 TEST_F(DecoderElement, ChoosesTheFormatThatLosesLeast) {

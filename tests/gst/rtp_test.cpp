@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <random>
+#include <thread>
 
 #include "gpujpeg/decoder.hpp"
 #include "support/jpeg.hpp"
@@ -97,6 +98,58 @@ TEST_F(Rtp, PayloaderSteersTheEncoder) {
     EXPECT_EQ(field_of(gst_caps_get_structure(pipeline.caps_at("enc", "src").get(), 0), "sampling"),
               sampling);
   }
+}
+
+TEST_F(Rtp, PayloaderSteersThroughAFilterAndLeavesOtherFiltersFixed) {
+  const std::string filter = "! image/jpeg, width=64, height=48, framerate=10/1 ! rtpgpujpegpay";
+  const Pipeline steered(test_video(1, ", format=Y444") + enc() + filter);
+  steered.play();
+  EXPECT_EQ(field_of(gst_caps_get_structure(steered.caps_at("enc", "src").get(), 0), "sampling"),
+            "YCbCr-4:2:2");
+
+  // Like filesrc, this source sends no caps.
+  const Pipeline bare("appsrc name=source " + filter);
+  ASSERT_NE(gst_element_set_state(bare.element(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
+  GstFlowReturn flow = GST_FLOW_OK;
+  g_signal_emit_by_name(bare.element("source"), "push-buffer",
+                        to_buffer(small_jpeg(1, 64, 48)).get(), &flow);
+  g_signal_emit_by_name(bare.element("source"), "end-of-stream", &flow);
+  bare.play();
+  EXPECT_FALSE(bare.buffers().empty());
+}
+
+TEST_F(Rtp, EncoderSaysOnceWhatThePayloaderTakes) {
+  const Pipeline pipeline(test_video(2) + enc() + "subsampling=444 ! rtpgpujpegpay");
+  EXPECT_FALSE(pipeline.reaches_eos());
+  EXPECT_THAT(pipeline.warnings(),
+              ElementsAre(testing::ContainsRegex("4:4:4.*It takes: .*4:2:0.*4:2:2")));
+}
+
+TEST_F(Rtp, PayloaderFailsAtTheEndIfItDroppedEveryFrame) {
+  for (const bool sends_one : {false, true}) {
+    Sender sender;
+    if (sends_one) sender.packets_of(small_jpeg());
+    EXPECT_THAT(sender.packets_of(head(small_jpeg(), 100)), IsEmpty());
+    g_autoptr(GstMessage) warning =
+        gst_bus_pop_filtered(GST_ELEMENT_BUS(sender.element()), GST_MESSAGE_WARNING);
+    ASSERT_TRUE(warning);
+    g_autoptr(GError) cause = nullptr;
+    gst_message_parse_warning(warning, &cause, nullptr);
+    EXPECT_TRUE(g_error_matches(cause, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT));
+    sender.push_event(gst_event_new_eos());
+    EXPECT_THAT(sender.errors(),
+                testing::AllOf(SizeIs(sends_one ? 0 : 1), testing::Each(HasSubstr("headers"))));
+  }
+}
+
+TEST_F(Rtp, WithoutTheSizeExtensionTheCapsGiveTheSize) {
+  Sender sender("size-extension=false");
+  const Bytes jpeg = small_jpeg(1, 91, 61);
+  Packets packets = sender.packets_of(jpeg);
+  for (const Owned<GstBuffer>& packet : packets) EXPECT_EQ(bytes_of(packet.get()).at(0), 0x80);
+  Harness depay(patient_depay, Owned<gchar>(gst_caps_to_string(sender.output_caps().get())).get());
+  deliver(std::move(packets), depay);
+  EXPECT_EQ(bytes_of(depay.wait_for_output().get()), jpeg);
 }
 
 TEST_F(Rtp, PayloaderSaysWhatItCannotCarry) {
@@ -201,6 +254,39 @@ TEST_F(Rtp, AFrameWithoutItsEndGoesOutBeforeAPauseAndAtEosButNotAfterAFlush) {
   depay.push_event(gst_event_new_eos());
   EXPECT_EQ(depay.wait_for_output()->pts, 80 * GST_MSECOND);
   EXPECT_FALSE(depay.pull());
+}
+
+/// Whether a frame comes through whole if there is a pause after its first packet.
+bool survives_a_pause(Sender& sender, Harness& depay) {
+  const Bytes jpeg = small_jpeg();
+  Packets packets = sender.packets_of(jpeg);
+  depay.push(std::move(packets.at(0)));
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  deliver(std::move(packets), depay, {0});
+  return bytes_of(depay.wait_for_output().get()) == jpeg;
+}
+
+TEST_F(Rtp, TimeoutZeroIsNever) {
+  Sender sender;
+  Harness depay("rtpgpujpegdepay timeout=0", bare_rtp);
+  EXPECT_TRUE(survives_a_pause(sender, depay));
+}
+
+TEST_F(Rtp, TimeoutStartsAfterUpstreamsLatency) {
+  for (const bool is_new_stream : {false, true}) {
+    Sender sender;
+    Harness depay("rtpgpujpegdepay timeout=1", bare_rtp);
+    depay.push(std::move(sender.packets_of(small_jpeg()).at(0)));
+    depay.wait_for_output();
+
+    gst_harness_set_upstream_latency(depay.raw(), 60 * GST_SECOND);
+    if (is_new_stream) {
+      depay.push_event(gst_event_new_stream_start("next"));
+    } else {
+      gst_harness_push_upstream_event(depay.raw(), gst_event_new_latency(60 * GST_SECOND));
+    }
+    EXPECT_TRUE(survives_a_pause(sender, depay)) << is_new_stream;
+  }
 }
 
 TEST_F(Rtp, DepayloaderSaysWhyALargeFrameOfTheStockPayloaderIsLost) {

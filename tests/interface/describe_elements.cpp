@@ -1,4 +1,4 @@
-// Prints what pipelines rely on: each element's pad templates and its own properties.
+// Prints what pipelines rely on: each element's pad templates, and its own properties and stats.
 #include <gst/gst.h>
 
 #include <algorithm>
@@ -58,6 +58,36 @@ void print_own_properties(GObjectClass* klass) {
   }
 }
 
+using Structure = std::unique_ptr<GstStructure, decltype(&gst_structure_free)>;
+
+/// As `klass` gives them, which is the element's class or a base class. Empty if it has none.
+Structure stats_of(GObject* element, GObjectClass* klass) {
+  GParamSpec* spec = g_object_class_find_property(klass, "stats");
+  if (!spec) return {gst_structure_new_empty("none"), gst_structure_free};
+  g_auto(GValue) value = G_VALUE_INIT;
+  g_value_init(&value, GST_TYPE_STRUCTURE);
+  if (klass == G_OBJECT_GET_CLASS(element)) {
+    g_object_get_property(element, "stats", &value);
+  } else {
+    klass->get_property(element, spec->param_id, &value, spec);
+  }
+  return {gst_structure_copy(gst_value_get_structure(&value)), gst_structure_free};
+}
+
+// Inherited fields are GStreamer's too.
+void print_stats(GObject* element) {
+  GObjectClass* klass = G_OBJECT_GET_CLASS(element);
+  const Structure all = stats_of(element, klass);
+  const Structure inherited = stats_of(element, G_OBJECT_CLASS(g_type_class_peek_parent(klass)));
+  std::cout << "  stats: " << gst_structure_get_name(all.get()) << '\n';
+  for (int i = 0; i < gst_structure_n_fields(all.get()); ++i) {
+    const char* field = gst_structure_nth_field_name(all.get(), i);
+    if (gst_structure_has_field(inherited.get(), field)) continue;
+    std::cout << "  stats field " << field << ": "
+              << g_type_name(gst_structure_get_field_type(all.get(), field)) << '\n';
+  }
+}
+
 // A line for each structure, so that those of CUDA memory can be left out of a comparison.
 void print_pad_template(GstElementClass* klass, const char* name) {
   const GstCaps* caps = GST_PAD_TEMPLATE_CAPS(gst_element_class_get_pad_template(klass, name));
@@ -77,6 +107,7 @@ void print_element(GstPluginFeature* feature) {
   print_pad_template(GST_ELEMENT_GET_CLASS(element.get()), "sink");
   print_pad_template(GST_ELEMENT_GET_CLASS(element.get()), "src");
   print_own_properties(G_OBJECT_GET_CLASS(element.get()));
+  print_stats(G_OBJECT(element.get()));
 }
 
 }  // namespace
