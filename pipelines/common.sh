@@ -97,7 +97,16 @@ check_interface() {
   grep -q "^ *$interface:" /proc/net/dev || die "there is no network interface $interface"
 }
 
-# A run that fails at its start leaves an empty file, which may be used again.
+# Prints a path as a property's value in a launch line. The programs escape its spaces.
+# With ./ before it, no name is taken for a quoted string or for NULL.
+escape_path() {
+  local path=$1 special
+  [[ $path == /* ]] || path=./$path
+  for special in \\ \" \' $'\t'; do path=${path//"$special"/"\\$special"}; done
+  printf %s "$path"
+}
+
+# A run that ends before its first frame leaves an empty file, which may be used again.
 check_new_file() { [[ ! -s $1 ]] || die "$1 exists already; remove it or choose another name"; }
 
 # GPUJPEG_BUILD_DIR names a finished build. With it, nothing is installed or built.
@@ -116,12 +125,12 @@ describe_source() {
   if [[ -z $source ]]; then
     video=(videotestsrc horizontal-speed=4 "$live")
   elif is_picture "$source"; then
-    video=(filesrc "location=$source" ! decodebin ! "${fit[@]}" ! imagefreeze "$live")
+    video=(filesrc "location=$(escape_path "$source")" ! decodebin ! "${fit[@]}" ! imagefreeze "$live")
   else
     if [[ -c $source ]]; then
-      video=(v4l2src "device=$source")
+      video=(v4l2src "device=$(escape_path "$source")")
     else
-      video=(filesrc "location=$source")
+      video=(filesrc "location=$(escape_path "$source")")
       need_packages gstreamer1.0-libav gstreamer1.0-plugins-bad
     fi
     video+=(! decodebin ! "${fit[@]}" ! videorate skip-to-first=true)

@@ -1,15 +1,23 @@
+# What every program that runs a pipeline needs, here and in tools/.
+pipeline_support_dep = declare_dependency(
+  link_with: static_library('pipeline-support', 'support/observe.cpp', 'support/pipeline.cpp',
+                            dependencies: dependency('gstreamer-1.0')),
+  include_directories: project_root,
+  dependencies: dependency('gstreamer-1.0'),
+)
+
 # The measured stream behind pipelines/demo. The tests and the benchmarks run it too.
 loopback_deps = [dependency('gstreamer-app-1.0'), dependency('gstreamer-video-1.0'),
                  dependency('threads')]
 loopback_dep = declare_dependency(
   link_with: static_library('loopback',
-    'loopback/handles.cpp',
+    'loopback/frame.cpp',
     'loopback/meter.cpp',
     'loopback/sources.cpp',
     'loopback/stream.cpp',
-    dependencies: loopback_deps,
+    dependencies: [loopback_deps, pipeline_support_dep],
   ),
-  dependencies: loopback_deps,
+  dependencies: [loopback_deps, pipeline_support_dep],
 )
 
 demo_program = executable('gpujpeg-demo', 'loopback/demo.cpp', dependencies: loopback_dep)
@@ -23,8 +31,7 @@ gio_dep = dependency('gio-2.0')
 script_programs = [
   demo_program,
   executable('gpujpeg-launch', 'programs/launch.cpp', 'programs/status.cpp',
-    include_directories: project_root,
-    dependencies: [loopback_dep, gio_dep, dependency('gstreamer-rtp-1.0')],
+    dependencies: [pipeline_support_dep, gio_dep],
     install: true,
     install_dir: scripts_install_dir,
   ),
@@ -34,8 +41,7 @@ rtsp_server_dep = dependency('gstreamer-rtsp-server-1.0', required: get_option('
                              include_type: 'system')
 if rtsp_server_dep.found()
   script_programs += executable('gpujpeg-rtsp-server', 'programs/rtsp_server.cpp',
-    include_directories: project_root,
-    dependencies: [loopback_dep, gio_dep, rtsp_server_dep],
+    dependencies: [pipeline_support_dep, gio_dep, rtsp_server_dep],
     install: true,
     install_dir: scripts_install_dir,
   )

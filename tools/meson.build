@@ -58,7 +58,7 @@ element_benchmark_program = executable('gpujpeg-element-benchmark',
   'element_benchmark/trials.cpp',
   cpp_args: have_cuda ? '-DHAVE_CUDA' : [],
   include_directories: project_root,
-  dependencies: [measuring_dep, loopback_dep, have_cuda ? cudart_dep : []],
+  dependencies: [measuring_dep, pipeline_support_dep, gst_video_dep, have_cuda ? cudart_dep : []],
 )
 
 stream_benchmark_program = executable('gpujpeg-stream-benchmark',

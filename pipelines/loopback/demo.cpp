@@ -7,11 +7,14 @@
 #include <optional>
 #include <stdexcept>
 
+#include "pipelines/support/pipeline.hpp"
 #include "sources.hpp"
 #include "stream.hpp"
 
 namespace gpujpeg::loopback {
 namespace {
+
+using pipelines::Pipeline;
 
 struct Options {
   Settings settings;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include "pipelines/support/observe.hpp"
 
 namespace gpujpeg::loopback {
 
+using pipelines::is_in_cuda_memory;
 using namespace std::chrono_literals;
 
 void Meter::start_stage(int number, int stage) {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "handles.hpp"
+#include "frame.hpp"
 
 namespace gpujpeg::loopback {
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "handles.hpp"
+#include "frame.hpp"
+#include "pipelines/support/pipeline.hpp"
 
 namespace gpujpeg::loopback {
 
@@ -18,7 +19,7 @@ class Capture {
   Frame next();
 
  private:
-  Pipeline pipeline_;
+  pipelines::Pipeline pipeline_;
 };
 
 /// Moves one I420 picture diagonally, wrapping round, for the cost of a copy per frame.
@@ -33,7 +34,7 @@ class Panorama {
 
  private:
   Frame picture_;
-  Owned<GstBufferPool> pool_;
+  pipelines::Owned<GstBufferPool> pool_;
 };
 
 }  // namespace gpujpeg::loopback

@@ -10,10 +10,16 @@
 #include <stdexcept>
 #include <thread>
 #include <utility>
+#include "pipelines/support/observe.hpp"
+#include "pipelines/support/pipeline.hpp"
 
 namespace gpujpeg::loopback {
 namespace {
 
+using pipelines::Owned;
+using pipelines::Pipeline;
+using pipelines::Stats;
+using pipelines::watch;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
@@ -21,7 +27,7 @@ constexpr int rtp_clock_rate = 90000;
 constexpr const char* cuda_caps = "video/x-raw(memory:CUDAMemory)";
 
 std::string describe_network(const Settings& settings, const GstVideoInfo& video) {
-  if (settings.is_lost) return "identity";  // It takes lists of packets apart.
+  if (settings.is_simulated()) return "identity";  // It takes lists of packets apart.
   // A frame leaves as one burst of packets. This holds several, at any usual quality.
   const auto socket_bytes = std::clamp<std::int64_t>(
       std::int64_t{2} * video.width * video.height, std::int64_t{4} << 20, std::int64_t{256} << 20);
@@ -53,7 +59,7 @@ std::string describe(const Settings& settings, const GstVideoInfo& video) {
                                 ? ""
                                 : " ! queue max-size-bytes=0 max-size-time=0 max-size-buffers=" +
                                       std::to_string(settings.backlog) +
-                                      (settings.is_lost ? "" : " leaky=downstream");
+                                      (settings.is_simulated() ? "" : " leaky=downstream");
   std::ostringstream text;
   // The sender is one thread and the receiver another, so a frame's first packets are read while
   // its last are written.
@@ -80,7 +86,7 @@ class Loopback {
  public:
   Loopback(const Settings& settings, const GstVideoInfo& video)
       : period_(gst_util_uint64_scale(GST_SECOND, video.fps_d, video.fps_n)),
-        is_simulated_(settings.is_lost),
+        is_simulated_(settings.is_simulated()),
         patience_(settings.patience),
         meter_(settings.warm_up_frames),
         pipeline_(describe(settings, video)) {
@@ -95,8 +101,8 @@ class Loopback {
     if (is_simulated_) {
       pipeline_.hide_warnings();  // They would all be of the loss that was asked for.
       watch(pipeline_.element("depayloader"), "sink",
-            [this, is_lost = settings.is_lost](GstBuffer*& packet) {
-              if (is_lost(number_of(packet))) gst_clear_buffer(&packet);
+            [this, loses_packet = settings.loses_packet](GstBuffer*& packet) {
+              if (loses_packet(number_of(packet))) gst_clear_buffer(&packet);
             });
     } else {
       watch(pipeline_.element("depayloader"), "sink",

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "handles.hpp"
+#include "frame.hpp"
 #include "meter.hpp"
 
 namespace gpujpeg::loopback {
@@ -36,7 +36,9 @@ struct Settings {
   int warm_up_frames = 0;
   /// In the place of UDP: asked for each packet, with its frame's number, whether it is lost.
   /// Frames then cross as fast as they can and nothing else is lost, so a run can be repeated.
-  std::function<bool(int number)> is_lost{};
+  std::function<bool(int number)> loses_packet{};
+
+  bool is_simulated() const { return loses_packet != nullptr; }
 };
 
 /// Gives frame `number`, or nothing to end the stream. The caps must stay the same, and have a

@@ -1,17 +1,17 @@
 // gst-launch-1.0 for the scripts, with a live line of figures and a clean end on Ctrl-C.
 #include <gio/gio.h>
-#include <gst/rtp/gstrtpbuffer.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
+#include <atomic>
 #include <csignal>
 #include <iostream>
 #include <utility>
 
+#include "pipelines/support/observe.hpp"
 #include "status.hpp"
 
-namespace gpujpeg::loopback {
+namespace gpujpeg::pipelines {
 namespace {
 
 using namespace std::chrono_literals;
@@ -20,9 +20,10 @@ using Clock = std::chrono::steady_clock;
 constexpr const char* usage = R"(Usage: gpujpeg-launch [--frames N] PIPELINE...
 
 Runs a pipeline in the words of gst-launch-1.0, and prints figures each second. They come from
-the elements named encoder or decoder, depayloader, backlog and socket. RTP header extensions
-are taken off before an element named protector. Ctrl-C ends the stream in order, so that files
-are complete, and a second Ctrl-C ends it at once.
+the elements named encoder or decoder, depayloader, backlog and socket. A parsebin named
+parser must have one of its streams taken, and an element named muxer writes nothing if it gets no
+frame. Ctrl-C ends the stream in order, so that files are complete, and a second Ctrl-C ends it at
+once.
 )";
 
 volatile std::sig_atomic_t is_interrupted = 0;
@@ -48,23 +49,14 @@ void advise_on_socket_buffer(GstElement* udpsrc) {
             << "To raise the limit: sudo sysctl -w net.core.rmem_max=" << wanted << '\n';
 }
 
-/// GStreamer's SMPTE 2022-1 elements do not protect header extensions, and rebuild a packet that
-/// had one as an invalid packet.
-void strip_header_extension(GstBuffer*& packet) {
-  GstRTPBuffer rtp = GST_RTP_BUFFER_INIT;
-  if (!gst_rtp_buffer_map(packet, GST_MAP_READ, &rtp)) return;
-  if (!gst_rtp_buffer_get_extension(&rtp)) return gst_rtp_buffer_unmap(&rtp);
-  constexpr gsize fixed_header_bytes = 12;
-  constexpr std::uint8_t version_2_alone = 0x80;
-  const guint payload_offset = gst_rtp_buffer_get_header_len(&rtp);
-  gst_rtp_buffer_unmap(&rtp);
-
-  std::array<std::uint8_t, fixed_header_bytes> header{};
-  gst_buffer_extract(packet, 0, header.data(), header.size());
-  header[0] = version_2_alone;
-  GstBuffer* plain = gst_buffer_new_memdup(header.data(), header.size());
-  gst_buffer_copy_into(plain, packet, GST_BUFFER_COPY_METADATA, 0, -1);
-  packet = gst_buffer_append_region(plain, packet, payload_offset, -1);
+/// A muxer writes its headers even if it gets no frame, and that stub would stand in the way of the
+/// next recording.
+void write_nothing_without_a_frame(GstElement* muxer) {
+  const auto has_frame = std::make_shared<std::atomic<bool>>(false);
+  watch(muxer, GST_PAD_NAME(muxer->sinkpads->data), [has_frame](GstBuffer*) { *has_frame = true; });
+  watch(muxer, "src", [has_frame](GstBuffer*& bytes) {
+    if (!*has_frame) gst_clear_buffer(&bytes);
+  });
 }
 
 /// At the encoder if there is one, because imagefreeze takes no notice of its source's end.
@@ -129,21 +121,19 @@ void play(Pipeline& pipeline, Status& status) {
 void run(const std::vector<std::string>& words, gint64 frames) {
   Pipeline pipeline(words);
   Status status(pipeline);
-  if (GstElement* parsebin = pipeline.element("parsebin0")) require_a_link(parsebin);
+  if (GstElement* parsebin = pipeline.element("parser")) require_a_link(parsebin);
   if (frames > 0) limit_frames(status.codec(), frames);
-  if (GstElement* fec = pipeline.element("protector")) {
-    watch(fec, "sink", strip_header_extension);
-  }
+  if (GstElement* muxer = pipeline.element("muxer")) write_nothing_without_a_frame(muxer);
   const std::unique_ptr<Pipeline, void (*)(Pipeline*)> stopper(
       &pipeline, [](Pipeline* running) { running->stop(); });
   play(pipeline, status);
 }
 
 }  // namespace
-}  // namespace gpujpeg::loopback
+}  // namespace gpujpeg::pipelines
 
 int main(int argc, char** argv) {
-  using namespace gpujpeg::loopback;
+  using namespace gpujpeg::pipelines;
   const gint64 frames = argc > 2 && g_str_equal(argv[1], "--frames") ? std::atoll(argv[2]) : 0;
   const int first_word = frames > 0 ? 3 : 1;
   if (argc <= first_word || argv[first_word][0] == '-') {

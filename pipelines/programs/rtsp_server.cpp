@@ -6,9 +6,9 @@
 #include <iostream>
 #include <stdexcept>
 
-#include "pipelines/loopback/handles.hpp"
+#include "pipelines/support/pipeline.hpp"
 
-namespace gpujpeg::loopback {
+namespace gpujpeg::pipelines {
 namespace {
 
 constexpr const char* mount_point = "/video";
@@ -48,18 +48,10 @@ void try_one_packet(std::vector<std::string> words) {
   Pipeline(words).run_to_end();
 }
 
-std::string as_bin(const std::vector<std::string>& words) {
-  std::string text = "( ";
-  for (const std::string& word : words) {
-    for (const char letter : word) text += letter == ' ' ? "\\ " : std::string(1, letter);
-    text += ' ';
-  }
-  return text + ')';
-}
-
 Owned<GstRTSPMediaFactory> make_factory(const Options& options, GInetAddress* address) {
   Owned<GstRTSPMediaFactory> factory(gst_rtsp_media_factory_new());
-  gst_rtsp_media_factory_set_launch(factory.get(), as_bin(options.words).c_str());
+  gst_rtsp_media_factory_set_launch(factory.get(),
+                                    ("( " + launch_line(options.words) + ")").c_str());
   gst_rtsp_media_factory_set_shared(factory.get(), options.is_shared);
   gst_rtsp_media_factory_set_protocols(
       factory.get(), GstRTSPLowerTrans(GST_RTSP_LOWER_TRANS_UDP | GST_RTSP_LOWER_TRANS_TCP));
@@ -112,12 +104,12 @@ void serve(const Options& options) {
 }
 
 }  // namespace
-}  // namespace gpujpeg::loopback
+}  // namespace gpujpeg::pipelines
 
 int main(int argc, char** argv) {
   gst_init(nullptr, nullptr);
   try {
-    gpujpeg::loopback::serve(gpujpeg::loopback::parse_options(argc, argv));
+    gpujpeg::pipelines::serve(gpujpeg::pipelines::parse_options(argc, argv));
     // Clients' pipelines may still be running, and exit handlers would unload CUDA under them.
     std::_Exit(0);
   } catch (const std::exception& error) {

@@ -5,7 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
-namespace gpujpeg::loopback {
+#include "pipelines/support/observe.hpp"
+
+namespace gpujpeg::pipelines {
 
 Status::Status(const Pipeline& pipeline)
     : decoder_(pipeline.element("decoder")),
@@ -27,7 +29,7 @@ Status::Counts Status::read() const {
   return {.time = std::chrono::steady_clock::now(),
           .frames = codec.count("frames"),
           .bytes = codec.count("bytes"),
-          .concealed = depayloader_ ? rtp.count("frames-concealed") : codec.count("concealed"),
+          .concealed = codec.count("concealed"),
           .dropped = codec.count("dropped") + rtp.count("frames-lost") + skipped_,
           .packets = rtp.count("packets"),
           .lost_packets = rtp.count("packets-lost")};
@@ -71,4 +73,4 @@ std::string Status::summary() const {
   return text.str();
 }
 
-}  // namespace gpujpeg::loopback
+}  // namespace gpujpeg::pipelines

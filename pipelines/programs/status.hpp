@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <string>
 
-#include "pipelines/loopback/handles.hpp"
+#include "pipelines/support/pipeline.hpp"
 
-namespace gpujpeg::loopback {
+namespace gpujpeg::pipelines {
 
 /// Reads the element named "encoder" or "decoder", and if they are there, "depayloader" and the
 /// leaky queue "backlog". The pipeline must be stopped before this goes.
@@ -41,4 +41,4 @@ class Status {
   std::atomic<bool> saw_system_memory_ = false;
 };
 
-}  // namespace gpujpeg::loopback
+}  // namespace gpujpeg::pipelines

@@ -58,6 +58,42 @@ TEST_F(Scripts, DemoNamesASourceThatIsNotVideo) {
   EXPECT_TRUE(says(demo, "text file"));
 }
 
+TEST_F(Scripts, FileNamesMayHoldQuotesAndBackslashes) {
+  write_chart("chart.png", "-frames:v 1");
+  std::filesystem::rename("chart.png", R"(a\b "c d.png)");
+  ASSERT_TRUE(succeeds(
+      scripts + R"(record --size 64x48 --frames 1 --source 'a\b "c d.png' '"it'\''s \ a"')"));
+  EXPECT_FALSE(read_file(R"("it's \ a")").empty());
+}
+
+TEST_F(Scripts, SendReplacesItsOwnSdpFile) {
+  write_file("old.sdp", {'v', '=', '0'});
+  ASSERT_TRUE(succeeds(scripts + "send --sdp old.sdp --size 64x48 --frames 1 127.0.0.1 --port " +
+                       std::to_string(free_port())));
+  EXPECT_TRUE(says(run("cat old.sdp"), "m=video"));
+}
+
+TEST_F(Scripts, ARecordingOfNoFrameMayBeMadeAgain) {
+  Process receive(scripts +
+                  "receive --address 127.0.0.1 --sink fakesink --record film.mkv --port " +
+                  std::to_string(free_port()));
+  ASSERT_TRUE(eventually([&] { return figure(receive.output(), "frames/s, ") >= 0; }));
+  receive.interrupt();
+  EXPECT_TRUE(succeeded(receive.wait()));
+  EXPECT_EQ(read_file("film.mkv"), Bytes{});
+}
+
+TEST_F(Scripts, DamageThatCameInWholePacketsCountsAsConcealed) {
+  ASSERT_TRUE(
+      succeeds("gst-launch-1.0 videotestsrc num-buffers=1 pattern=snow ! gpujpegenc backend=cpu"
+               " ! filesink location=cut0.jpg && truncate --size 3000 cut0.jpg"));
+  const Outcome outcome =
+      run("\"$GPUJPEG_BUILD_DIR\"/pipelines/gpujpeg-launch imagesequencesrc location=cut%d.jpg"
+          " num-buffers=1 ! rtpgpujpegpay"
+          " ! rtpgpujpegdepay name=depayloader ! gpujpegdec name=decoder backend=cpu ! fakesink");
+  EXPECT_TRUE(says(outcome, "0.00 % of packets lost, 1 frames concealed"));
+}
+
 TEST_F(Scripts, EachHasHelp) {
   for (const std::string name :
        {"demo", "embed", "receive", "record", "send", "serve", "transcode", "webcam"}) {
@@ -82,6 +118,7 @@ TEST_F(Scripts, MistakesAreNamed) {
       {"send --interface lo 127.0.0.1", "not a multicast group"},
       {"send --ttl 0 --interface absent0 239.255.0.1", "no network interface absent0"},
       {"receive --address 127.0.0.1 --record kept.mkv", "kept.mkv exists already"},
+      {"send --sdp kept.mkv --frames 1 127.0.0.1", "is not an SDP file"},
       {"record kept.mkv", "kept.mkv exists already"},
       {"transcode kept.mkv kept.mkv", "kept.mkv exists already"},
       {"transcode absent.mp4 out.mkv", "cannot read the file absent.mp4"},

@@ -1,12 +1,14 @@
 #include "chain.hpp"
 
+#include <gst/video/video.h>
+
 #include <stdexcept>
 #include <utility>
 
 namespace gpujpeg::benchmark {
 namespace {
 
-using loopback::Owned;
+using pipelines::Owned;
 
 void require(bool condition, const std::string& failure) {
   if (!condition) throw std::runtime_error(failure);

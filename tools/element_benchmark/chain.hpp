@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "pipelines/loopback/handles.hpp"
+#include "pipelines/support/pipeline.hpp"
 #include "tools/benchmark/workload.hpp"
 
 namespace gpujpeg::benchmark {
@@ -47,8 +47,8 @@ class Chain {
   std::int64_t received_ = 0;
   std::shared_ptr<GstBufferPool> pool_;
   BufferRef frame_;
-  loopback::Pipeline pipeline_;
-  loopback::Owned<GstPad> pad_;
+  pipelines::Pipeline pipeline_;
+  pipelines::Owned<GstPad> pad_;
 };
 
 }  // namespace gpujpeg::benchmark

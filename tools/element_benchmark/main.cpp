@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "pipelines/support/observe.hpp"
 #include "trials.hpp"
 
 namespace gpujpeg::benchmark {
@@ -120,9 +121,9 @@ class Benchmark {
   static constexpr const char* to_cuda_memory = " ! video/x-raw(memory:CUDAMemory)";
 
   static std::string our_backend() {
-    loopback::Pipeline pipeline("gpujpegenc name=first ! fakesink");
+    pipelines::Pipeline pipeline("gpujpegenc name=first ! fakesink");
     pipeline.set_state(GST_STATE_READY);
-    std::string backend = loopback::Stats(pipeline.element("first")).backend();
+    std::string backend = pipelines::Stats(pipeline.element("first")).backend();
     g_autofree gchar* version = gst_version_string();
     std::cout << version << ", " << backend << " backend\n\n";
     return backend;
@@ -160,7 +161,7 @@ class Benchmark {
 
   void run_peer(const char* name, const std::string& element, const char* rest, Input input,
                 const Workload& workload) {
-    if (!loopback::Owned<GstElementFactory>(gst_element_factory_find(element.c_str()))) return;
+    if (!pipelines::Owned<GstElementFactory>(gst_element_factory_find(element.c_str()))) return;
     const Trial trial{element + " name=first" + rest, input, workload, Accuracy::close,
                       Seconds(options_.seconds)};
     report(name, element, std::nullopt, patience(trial, 3),

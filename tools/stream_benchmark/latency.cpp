@@ -9,6 +9,7 @@
 namespace gpujpeg::benchmark {
 namespace {
 
+using pipelines::Owned;
 using namespace loopback;
 using namespace std::chrono_literals;
 

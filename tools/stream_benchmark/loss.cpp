@@ -6,10 +6,12 @@
 #include <sstream>
 
 #include "experiments.hpp"
+#include "pipelines/support/pipeline.hpp"
 
 namespace gpujpeg::benchmark {
 namespace {
 
+using pipelines::Pipeline;
 using namespace loopback;
 
 struct Loss {
@@ -145,7 +147,7 @@ void measure_loss(const Settings& settings, const Scene& scene, int frames, int 
         // Nothing is merely late here, and a busy machine must not set off its timers.
         lossy.rtp.receiving += " reorder-time=60000 timeout=60000";
       }
-      lossy.is_lost = [&](int number) { return network.loses_packet_of(number); };
+      lossy.loses_packet = [&](int number) { return network.loses_packet_of(number); };
       stream(
           lossy,
           [&](int number) { return number <= frames ? scene.panorama.frame(number) : nullptr; },

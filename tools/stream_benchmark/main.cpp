@@ -10,6 +10,7 @@
 namespace gpujpeg::benchmark {
 namespace {
 
+using pipelines::Owned;
 using namespace loopback;
 
 constexpr const char* summary =

@@ -1,10 +1,10 @@
-#include "handles.hpp"
+#include "pipeline.hpp"
 
 #include <cstring>
 #include <iostream>
 #include <stdexcept>
 
-namespace gpujpeg::loopback {
+namespace gpujpeg::pipelines {
 namespace {
 
 constexpr auto complaints = static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
@@ -45,89 +45,19 @@ void handle_complaint(GstMessage* message, bool prints_warnings) {
 
 }  // namespace
 
-Frame make_frame(GstBuffer* buffer, const GstVideoInfo& info) {
-  const Owned<GstCaps> caps(gst_video_info_to_caps(&info));
-  Frame frame(gst_sample_new(buffer, caps.get(), nullptr, nullptr));
-  gst_buffer_unref(buffer);
-  return frame;
-}
-
-GstVideoInfo info_of(const Frame& frame) {
-  GstVideoInfo info;
-  if (!gst_video_info_from_caps(&info, gst_sample_get_caps(frame.get()))) {
-    throw std::runtime_error("a frame is not raw video");
+std::string launch_line(const std::vector<std::string>& words) {
+  std::string text;
+  for (const std::string& word : words) {
+    for (const char letter : word) text += letter == ' ' ? "\\ " : std::string(1, letter);
+    text += ' ';
   }
-  return info;
-}
-
-MappedFrame::MappedFrame(const Frame& frame, GstMapFlags flags) {
-  const GstVideoInfo info = info_of(frame);
-  if (!gst_video_frame_map(&frame_, &info, gst_sample_get_buffer(frame.get()), flags)) {
-    throw std::runtime_error("cannot map a frame");
-  }
-}
-
-std::span<std::uint8_t> MappedFrame::row(int plane, int y) const {
-  auto* data = static_cast<std::uint8_t*>(GST_VIDEO_FRAME_PLANE_DATA(&frame_, plane));
-  return {data + std::ptrdiff_t{y} * GST_VIDEO_FRAME_PLANE_STRIDE(&frame_, plane),
-          static_cast<std::size_t>(GST_VIDEO_FRAME_COMP_WIDTH(&frame_, plane))};
-}
-
-bool is_in_cuda_memory(GstBuffer* buffer) {
-  return gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), "gst.cuda.memory");
-}
-
-void watch(GstElement* element, const char* pad_name, std::function<void(GstBuffer*&)> on_buffer) {
-  using Callback = decltype(on_buffer);
-  const Owned<GstPad> pad(gst_element_get_static_pad(element, pad_name));
-  gst_pad_add_probe(
-      pad.get(), GST_PAD_PROBE_TYPE_BUFFER,
-      [](GstPad*, GstPadProbeInfo* info, gpointer callback) {
-        GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-        (*static_cast<Callback*>(callback))(buffer);
-        GST_PAD_PROBE_INFO_DATA(info) = buffer;
-        return buffer ? GST_PAD_PROBE_OK : GST_PAD_PROBE_HANDLED;
-      },
-      new Callback(std::move(on_buffer)),
-      [](gpointer callback) { delete static_cast<Callback*>(callback); });
-}
-
-Stats::Stats(GstElement* element) {
-  GstStructure* structure = nullptr;
-  if (element && g_object_class_find_property(G_OBJECT_GET_CLASS(element), "stats")) {
-    g_object_get(element, "stats", &structure, nullptr);
-  }
-  structure_.reset(structure ? structure : gst_structure_new_empty("stats"));
-}
-
-std::uint64_t Stats::count(const char* field) const {
-  guint64 value = 0;
-  gst_structure_get_uint64(structure_.get(), field, &value);
-  return value;
-}
-
-std::string Stats::backend() const {
-  const gchar* backend = gst_structure_get_string(structure_.get(), "backend");
-  return backend ? backend : "none";
+  return text;
 }
 
 Pipeline::Pipeline(const std::string& description) {
   GError* error = nullptr;
   GstElement* pipeline =
       gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  adopt(pipeline, error);
-}
-
-Pipeline::Pipeline(const std::vector<std::string>& words) {
-  std::vector<const gchar*> argv(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].c_str();
-  GError* error = nullptr;
-  GstElement* pipeline =
-      gst_parse_launchv_full(argv.data(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  adopt(pipeline, error);
-}
-
-void Pipeline::adopt(GstElement* pipeline, GError* error) {
   if (!pipeline) throw std::runtime_error(take_text(error));
   pipeline_.reset(GST_ELEMENT(gst_object_ref_sink(pipeline)));
   bus_.reset(gst_element_get_bus(pipeline));
@@ -165,4 +95,4 @@ void Pipeline::run_to_end() {
   ends_within(GST_CLOCK_TIME_NONE);
 }
 
-}  // namespace gpujpeg::loopback
+}  // namespace gpujpeg::pipelines

@@ -1,0 +1,45 @@
+// A pipeline from a launch line.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "owned.hpp"
+
+namespace gpujpeg::pipelines {
+
+/// Escapes every space in a word. gst_parse_launchv() leaves out those after an escaped quote.
+std::string launch_line(const std::vector<std::string>& words);
+
+/// Throws the errors that its elements post, and prints their warnings.
+class Pipeline {
+ public:
+  /// In the words of gst-launch-1.0.
+  explicit Pipeline(const std::string& description);
+  explicit Pipeline(const std::vector<std::string>& words) : Pipeline(launch_line(words)) {}
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline() { stop(); }
+
+  /// Lives as long as the pipeline. Null if there is none of that name.
+  GstElement* element(const char* name) const;
+
+  void set_state(GstState state);
+  void stop() { gst_element_set_state(pipeline_.get(), GST_STATE_NULL); }
+
+  void hide_warnings() { prints_warnings_ = false; }
+
+  /// Handles the messages posted so far.
+  void check();
+
+  void send_end() { gst_element_send_event(pipeline_.get(), gst_event_new_eos()); }
+  bool ends_within(GstClockTime time);
+  void run_to_end();
+
+ private:
+  Owned<GstElement> pipeline_;
+  Owned<GstBus> bus_;
+  bool prints_warnings_ = true;
+};
+
+}  // namespace gpujpeg::pipelines
