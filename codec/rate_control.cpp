@@ -20,9 +20,9 @@ constexpr std::array<double, cuda::RateGoal::max_anchors> anchor_qualities{
 // So many pairs of MCUs give a photograph's size to within 1 or 2 %.
 constexpr std::size_t sampled_pairs = 512;
 
-// Shares of the bytes that the budget has over a grey frame.
-constexpr double climb_share = 0.965;
-constexpr double stay_share = 0.98;
+// Shares of the budget that are left unplanned, for the error of the count.
+constexpr double climb_margin = 0.033;
+constexpr double stay_margin = 0.02;
 
 // A frame that uses less of its budget is worth another try, if it was also that far from its
 // count.
@@ -104,17 +104,22 @@ cuda::RateGoal RateControl::goal() const {
   cuda::RateGoal goal = standard[static_cast<int>(second_table_)];
   goal.sample = sample_;
   for (const double quality : anchor_qualities) {
-    goal.anchors[goal.anchor_count++] = std::min(Rung::of(quality), highest_);
-    if (Rung::of(quality) >= highest_) break;
+    goal.anchors[goal.anchor_count++] = {std::min(Rung::of(quality).index, highest_.index)};
+    if (Rung::of(quality).index >= highest_.index) break;
   }
   constexpr double more_than_any_frame = 1e12;
   const double spare_bytes = std::clamp(static_cast<double>(budget_bytes_) + fitting_saving_bytes_ -
                                             static_cast<double>(grey_bytes_ + padding_bytes_),
                                         0.0, more_than_any_frame);
-  const double spare_bits = spare_bytes * sample_bits_per_byte() / correction_;
+  const auto bits_within = [&](double margin) {
+    const double planned_bytes = std::max(
+        spare_bytes - margin * (spare_bytes + static_cast<double>(grey_bytes_)), spare_bytes / 2);
+    return static_cast<std::uint64_t>(grey_sample_bits() +
+                                      planned_bytes * sample_bits_per_byte() / correction_);
+  };
   goal.previous = previous_;
-  goal.climb_bits = static_cast<std::uint64_t>(grey_sample_bits() + climb_share * spare_bits);
-  goal.stay_bits = static_cast<std::uint64_t>(grey_sample_bits() + stay_share * spare_bits);
+  goal.climb_bits = bits_within(climb_margin);
+  goal.stay_bits = bits_within(stay_margin);
   return goal;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <compare>
 
 #include "cuda/thread/quantize.hpp"
 #include "cuda/thread/zigzag.hpp"
@@ -43,7 +42,7 @@ struct Rung {
     return keeps(zigzag_index) ? quantizer_for(step(standard_step)) : 0;
   }
 
-  constexpr auto operator<=>(const Rung&) const = default;
+  constexpr bool operator==(const Rung&) const = default;
 
  private:
   constexpr int quarters() const { return std::max(index - block_size, 0) + per_point; }

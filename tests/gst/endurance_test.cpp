@@ -65,6 +65,7 @@ struct Footprint {
   long heap_bytes = static_cast<long>(mallinfo2().uordblks + mallinfo2().hblkhd);
   long descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
   long resident_bytes = [] {
+    malloc_trim(0);
     long pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
     return pages * getpagesize();
@@ -141,16 +142,17 @@ void run_cycle(Harness& encoder, Harness& decoder, test::Random& random) {
 TEST_F(Endurance, RestartsFlushesAndNewCapsLeaveNothingBehind) {
   const int cycles = count_from("GPUJPEG_TEST_CYCLES", 40);
   test::Random random(1);
-  const auto run = [&](int count) {
+  // A harness keeps every event and message, so each serves for only so many.
+  constexpr int cycles_per_harness = 20;
+  const auto run = [&] {
     Harness encoder(enc(), noise(i420).caps());
     Harness decoder(dec(), whole_frames);
-    for (int cycle = 0; cycle < count && !HasFailure(); ++cycle)
-      run_cycle(encoder, decoder, random);
+    for (int cycle = 0; cycle < cycles_per_harness; ++cycle) run_cycle(encoder, decoder, random);
     for (const Harness* harness : {&encoder, &decoder}) EXPECT_THAT(harness->errors(), IsEmpty());
   };
-  run(20);
+  run();
   const Footprint before;
-  run(cycles);
+  for (int done = 0; done < cycles && !HasFailure(); done += cycles_per_harness) run();
   Footprint().expect_no_growth_since(before, 0);
 }
 
