@@ -7,8 +7,6 @@
 namespace gpujpeg::test {
 namespace {
 
-const std::string gst_launch = "gst-launch-1.0 --quiet ";
-const std::string ffmpeg = "ffmpeg -loglevel warning -nostdin ";
 const std::string to_rgb_file =
     " ! video/x-raw,format=RGB ! filesink location=shown.rgb buffer-mode=unbuffered";
 const std::string ffmpeg_to_rgb_file =

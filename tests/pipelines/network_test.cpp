@@ -19,7 +19,7 @@ namespace {
 using std::to_string;
 
 constexpr const char* group = "239.255.77.1";
-const std::string ffmpeg = "ffmpeg -nostdin -probesize 32 -fpsprobesize 0 -threads 1 ";
+const std::string ffmpeg_client = "ffmpeg -nostdin -probesize 32 -fpsprobesize 0 -threads 1 ";
 const std::string two_frames_to_rgb =
     " -frames:v 2 -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24 -f rawvideo -y ";
 
@@ -234,7 +234,7 @@ TEST_F(Network, FfmpegPlaysTheSdpWhileTheSenderReports) {
   Process sender(send(port, chart() + "--fec --sdp stream.sdp --frames 2000 127.0.0.1"));
   ASSERT_TRUE(eventually([&] { return figure(sender.output(), "frames/s, ") > 0; }));
   const bool can_bind = run("ffmpeg -h demuxer=sdp | grep localaddr").status == 0;  // From 5.0.
-  ASSERT_TRUE(succeeds(ffmpeg + (can_bind ? "-localaddr 127.0.0.1" : "") +
+  ASSERT_TRUE(succeeds(ffmpeg_client + (can_bind ? "-localaddr 127.0.0.1" : "") +
                        " -protocol_whitelist file,rtp,udp -i stream.sdp" + two_frames_to_rgb +
                        "shown.rgb"));
   EXPECT_EQ(read_file("shown.rgb").size(), 2 * chart_bytes);
@@ -285,8 +285,8 @@ class Rtsp : public Network {
 
 TEST_F(Rtsp, FfmpegPlaysItOverUdpAndTcpAtOnce) {
   ASSERT_NO_FATAL_FAILURE(start(chart()));
-  Process udp(ffmpeg + "-rtsp_transport udp -i " + url + two_frames_to_rgb + "udp.rgb");
-  Process tcp(ffmpeg + "-rtsp_transport tcp -i " + url + two_frames_to_rgb + "tcp.rgb");
+  Process udp(ffmpeg_client + "-rtsp_transport udp -i " + url + two_frames_to_rgb + "udp.rgb");
+  Process tcp(ffmpeg_client + "-rtsp_transport tcp -i " + url + two_frames_to_rgb + "tcp.rgb");
   EXPECT_TRUE(succeeded(udp.wait()));
   EXPECT_TRUE(succeeded(tcp.wait()));
   for (const char* file : {"udp.rgb", "tcp.rgb"}) {

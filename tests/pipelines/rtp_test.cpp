@@ -6,9 +6,6 @@
 namespace gpujpeg::test {
 namespace {
 
-const std::string gst_launch = "gst-launch-1.0 --quiet ";
-const std::string ffmpeg = "ffmpeg -loglevel warning -nostdin -y ";
-
 class WithFfmpeg : public ShellTest {
  protected:
   static void expect_same_pixels() {

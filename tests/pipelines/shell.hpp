@@ -15,8 +15,10 @@ namespace gpujpeg::test {
 
 using Bytes = std::vector<std::uint8_t>;
 
-/// The start of a command that runs one of the scripts.
+// The starts of commands.
 inline const std::string scripts = "exec \"$GPUJPEG_SOURCE_DIR\"/pipelines/";
+inline const std::string gst_launch = "gst-launch-1.0 --quiet ";
+inline const std::string ffmpeg = "ffmpeg -loglevel warning -nostdin -y ";
 
 struct Outcome {
   int status;

@@ -4,9 +4,9 @@
 namespace gpujpeg::benchmark {
 namespace {
 
-class Encode final : public Job {
+class LibjpegEncode final : public Job {
  public:
-  explicit Encode(const Workload& workload)
+  explicit LibjpegEncode(const Workload& workload)
       : image_(workload.image_at(workload.raw.data())), settings_(workload.settings) {}
 
   int run() override {
@@ -23,9 +23,9 @@ class Encode final : public Job {
   std::span<const std::uint8_t> jpeg_;
 };
 
-class Decode final : public Job {
+class LibjpegDecode final : public Job {
  public:
-  explicit Decode(const Workload& workload)
+  explicit LibjpegDecode(const Workload& workload)
       : jpeg_(workload.jpeg),
         frame_(workload.blank_frame(Device::cpu(), Memory::host)),
         image_(workload.image_at(frame_.data())) {}
@@ -48,8 +48,8 @@ class Decode final : public Job {
 
 std::unique_ptr<Job> libjpeg_job(const Device& /*device*/, const Workload& workload) {
   if (!libjpeg_handles(workload.layout) || workload.settings.max_bytes != 0) return nullptr;
-  if (workload.task == Task::encode) return std::make_unique<Encode>(workload);
-  return std::make_unique<Decode>(workload);
+  if (workload.task == Task::encode) return std::make_unique<LibjpegEncode>(workload);
+  return std::make_unique<LibjpegDecode>(workload);
 }
 
 }  // namespace gpujpeg::benchmark

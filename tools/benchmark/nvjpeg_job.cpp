@@ -105,9 +105,9 @@ class NvjpegJob : public Job {
   std::vector<nvjpegImage_t> views_;
 };
 
-class Encode final : public NvjpegJob {
+class NvjpegEncode final : public NvjpegJob {
  public:
-  Encode(const Device& device, const Workload& workload)
+  NvjpegEncode(const Device& device, const Workload& workload)
       : NvjpegJob(device, workload, NVJPEG_BACKEND_DEFAULT),
         // Its JPEG is about as large as libjpeg's.
         jpeg_(must(device.allocate(Memory::host, 2 * workload.jpeg.size() + 65536))) {
@@ -155,7 +155,7 @@ class Encode final : public NvjpegJob {
   Owned<nvjpegEncoderParams_t, nvjpegEncoderParamsDestroy> params_;
 };
 
-class Decode : public NvjpegJob {
+class NvjpegDecode : public NvjpegJob {
  public:
   int run() final {
     start_decoding();
@@ -175,7 +175,7 @@ class Decode : public NvjpegJob {
   }
 
  protected:
-  Decode(const Device& device, const Workload& workload, nvjpegBackend_t backend, int batch)
+  NvjpegDecode(const Device& device, const Workload& workload, nvjpegBackend_t backend, int batch)
       : NvjpegJob(device, workload, backend) {
     add_frame(workload.blank_frame(device, Memory::device));
     for (int i = 1; i < batch; ++i) add_frame(copy_to(device, Memory::device, frames_[0].bytes()));
@@ -188,10 +188,10 @@ class Decode : public NvjpegJob {
   Buffer host_frame_;
 };
 
-class BatchedDecode final : public Decode {
+class BatchedDecode final : public NvjpegDecode {
  public:
   BatchedDecode(const Device& device, const Workload& workload, nvjpegBackend_t backend, int batch)
-      : Decode(device, workload, backend, batch),
+      : NvjpegDecode(device, workload, backend, batch),
         jpegs_(batch, workload.jpeg.data()),
         lengths_(batch, workload.jpeg.size()) {
     check(nvjpegJpegStateCreate(library_, state_.out()), "creating the decoder");
@@ -212,10 +212,10 @@ class BatchedDecode final : public Decode {
 };
 
 /// The decoupled calls are the only way to Huffman decoding on the GPU for a single frame.
-class DecoupledDecode final : public Decode {
+class DecoupledDecode final : public NvjpegDecode {
  public:
   DecoupledDecode(const Device& device, const Workload& workload)
-      : Decode(device, workload, NVJPEG_BACKEND_DEFAULT, 1) {
+      : NvjpegDecode(device, workload, NVJPEG_BACKEND_DEFAULT, 1) {
     check(nvjpegDecoderCreate(library_, NVJPEG_BACKEND_GPU_HYBRID, decoder_.out()),
           "creating the decoder");
     check(nvjpegDecoderStateCreate(library_, decoder_, state_.out()), "creating its state");
@@ -254,7 +254,7 @@ std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Workload& wo
   if (workload.settings.restart_interval != 0 && workload.layout.memory != Memory::host)
     return nullptr;
   if (workload.task != Task::encode || !formats_of(workload.layout)) return nullptr;
-  return std::make_unique<Encode>(device, workload);
+  return std::make_unique<NvjpegEncode>(device, workload);
 }
 
 std::unique_ptr<Job> nvjpeg_hardware_job(const Device& device, const Workload& workload) {
