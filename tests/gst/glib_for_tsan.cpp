@@ -38,6 +38,26 @@ gboolean g_cond_wait_until(GCond* cond, GMutex* mutex, gint64 end_time) {
   return was_signalled;
 }
 
+void g_async_queue_push(GAsyncQueue* queue, gpointer data) {
+  REAL(g_async_queue_push);
+  __tsan_release(queue);
+  real(queue, data);
+}
+
+gpointer g_async_queue_try_pop(GAsyncQueue* queue) {
+  REAL(g_async_queue_try_pop);
+  gpointer data = real(queue);
+  __tsan_acquire(queue);
+  return data;
+}
+
+gpointer g_async_queue_timeout_pop(GAsyncQueue* queue, guint64 timeout) {
+  REAL(g_async_queue_timeout_pop);
+  gpointer data = real(queue, timeout);
+  __tsan_acquire(queue);
+  return data;
+}
+
 // Whoever lets go last comes after all the others.
 void gst_mini_object_unref(GstMiniObject* mini_object) {
   REAL(gst_mini_object_unref);
