@@ -2,7 +2,6 @@
 // counts. It tells the sanitizer of the order that they give.
 #include <dlfcn.h>
 #include <gst/gst.h>
-#include <sanitizer/tsan_interface.h>
 
 #include <atomic>
 
@@ -10,6 +9,10 @@
   static const auto real = reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
 #pragma GCC visibility push(default)
+
+// Not every compiler comes with the header for these.
+extern "C" void __tsan_acquire(void* address);  // NOLINT(bugprone-reserved-identifier)
+extern "C" void __tsan_release(void* address);  // NOLINT(bugprone-reserved-identifier)
 
 void g_mutex_lock(GMutex* mutex) {
   REAL(g_mutex_lock);

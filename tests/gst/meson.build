@@ -57,7 +57,5 @@ foreach target : ['cpu', 'emulator', 'gpu']
        protocol: 'gtest', suite: 'gst', timeout: 300)
 endforeach
 
-if cpp.has_header('sanitizer/tsan_interface.h')
-  shared_module('glib-for-tsan', 'glib_for_tsan.cpp',
-                dependencies: [gst_video_dep, cpp.find_library('dl', required: false)])
-endif
+shared_module('glib-for-tsan', 'glib_for_tsan.cpp',
+              dependencies: [gst_video_dep, cpp.find_library('dl', required: false)])
