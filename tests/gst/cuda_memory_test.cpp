@@ -268,7 +268,9 @@ TEST_F(CudaMemory, ThirtyTwoPairsOnTheirOwnThreadsGiveWhatEachGivesAlone) {
     do {
       const Owned<GstBuffer> uploaded = ours().upload(picture);
       EXPECT_EQ(read_picture(uploaded.get(), parse_caps(picture.caps()).get()), picture);
-      if (memory_has_streams() && &pair == pairs.data()) expect_encoder_waits_for_slow(ours());
+      // The emulator runs a kernel at once, whatever its stream holds.
+      if (target() == Target::gpu && memory_has_streams() && &pair == pairs.data())
+        expect_encoder_waits_for_slow(ours());
     } while (pair.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready);
     pair.get();
   }
