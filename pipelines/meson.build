@@ -29,6 +29,8 @@ install_data('common.sh', 'receive', 'record', 'send', 'transcode', 'webcam',
              install_dir: scripts_install_dir)
 
 gio_dep = dependency('gio-2.0')
+subdir('web')
+
 script_programs = [
   demo_program,
   executable('gpujpeg-launch', 'programs/launch.cpp', 'programs/status.cpp',

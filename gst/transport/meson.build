@@ -35,6 +35,9 @@ have_srtp = transport_deps[0].found() and transport_deps[1].found()
 summary('Encryption', have_srtp, bool_yn: true)
 transport_sources += files(have_srtp ? 'link/srtp.cpp' : 'link/srtp_absent.cpp')
 
+opus_dep = dependency('opus', required: get_option('opus'), include_type: 'system')
+summary('Opus', opus_dep.found(), bool_yn: true)
+
 transport_library = static_library('gpujpeg-transport', transport_sources,
   include_directories: [project_root, codec_includes],
   implicit_include_directories: false,

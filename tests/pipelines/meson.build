@@ -76,3 +76,5 @@ if is_variable('stand_in_driver') and 'recipes' in pipeline_programs
     )
   endforeach
 endif
+
+subdir('web')
