@@ -18,8 +18,10 @@ gboolean register_elements(GstPlugin* plugin) {
   return add("gpujpegenc", encoder_element_type()) && add("gpujpegdec", decoder_element_type()) &&
          add("rtpgpujpegpay", payloader_element_type()) &&
          add("rtpgpujpegdepay", depayloader_element_type()) &&
-         add("rtpgpujpegsink", link_sink_element_type()) &&
-         add("rtpgpujpegsrc", link_source_element_type());
+         add("rtpgpujpegsink", picture_sink_element_type()) &&
+         add("rtpgpujpegsrc", picture_source_element_type()) &&
+         add("rtpgpujpegaudiosink", sound_sink_element_type()) &&
+         add("rtpgpujpegaudiosrc", sound_source_element_type());
 }
 
 }  // namespace

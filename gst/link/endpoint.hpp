@@ -1,4 +1,4 @@
-// What the link's two elements have in common: where they are, as properties and as a URI.
+// What the link's elements have in common: where they are, as properties and as a URI.
 #pragma once
 
 #include <gst/gst.h>
@@ -26,7 +26,8 @@ struct Endpoint {
   static constexpr int default_port = 5004;
 
   /// A source calls its host `address`.
-  static void install_properties(GObjectClass* klass, GstURIType type, const char* default_host);
+  static void install_properties(GObjectClass* klass, GstURIType type, const Endpoint& usual);
+  static void install_uri_property(GObjectClass* klass);
 
   /// So that the elements can be made from rtp://HOST:PORT?PROPERTY=VALUE.
   static void add_uri_handler(GType element, GstURIType type);
@@ -59,6 +60,17 @@ GstStateChangeReturn with_run(GstElement* element, GstElementClass* parent, GstS
   if (change == GST_STATE_CHANGE_PAUSED_TO_READY || (starts && result == GST_STATE_CHANGE_FAILURE))
     close();
   return result;
+}
+
+/// None for GST_CLOCK_TIME_NONE, and for a time that no stream reaches.
+inline std::optional<link::Time> link_time(GstClockTime time) {
+  if (time >= static_cast<GstClockTime>(link::never.count())) return std::nullopt;
+  return link::Time(time);
+}
+
+/// None while the element has no clock.
+inline std::optional<link::Time> running_time_now(GstElement* element) {
+  return link_time(gst_element_get_current_running_time(element));
 }
 
 /// Builds `stats`. Rates become kbit/s, and times nanoseconds.

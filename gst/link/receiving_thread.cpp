@@ -21,8 +21,10 @@ Result<Address> local_address(const Endpoint& endpoint) {
   return Address::resolve(has_ipv6 ? "::" : "0.0.0.0", endpoint.port);
 }
 
-std::size_t bytes_of(const Result<link::Receiver::Frame>& frame) {
-  return sizeof frame + (frame ? frame->jpeg.size() : 0);
+std::size_t bytes_of(const ReceivingThread::Content& content) {
+  const auto* frame = std::get_if<link::Receiver::Frame>(&content);
+  const auto* sound = std::get_if<link::SoundPacket>(&content);
+  return sizeof content + (frame ? frame->jpeg.size() : 0) + (sound ? sound->payload.size() : 0);
 }
 
 }  // namespace
@@ -47,7 +49,7 @@ Result<std::unique_ptr<ReceivingThread>> ReceivingThread::start(const Settings& 
 
   Result<link::Receiver> receiver =
       link::Receiver::create({*secret, settings.sends_feedback && !local->is_multicast(),
-                              g_random_int(), settings.size, settings.rate});
+                              g_random_int(), settings.size, settings.rate, settings.takes_sound});
   if (!receiver) return receiver.error();
   return std::unique_ptr<ReceivingThread>(new ReceivingThread(
       *std::move(receiver), *std::move(media), std::move(control), *std::move(waiter)));
@@ -89,7 +91,7 @@ std::optional<ReceivingThread::Arrival> ReceivingThread::next() {
   if (is_interrupted_ || std::exchange(has_complained_, false)) return std::nullopt;
   Arrival arrival = std::move(arrivals_.front());
   arrivals_.pop_front();
-  waiting_bytes_ -= bytes_of(arrival.frame);
+  waiting_bytes_ -= bytes_of(arrival.content);
   return arrival;
 }
 
@@ -152,7 +154,9 @@ bool ReceivingThread::read(Port& port) {
 void ReceivingThread::serve(bool has_read_all) {
   const link::Time now = Waiter::now();
   if (has_read_all) receiver_.expire(now);
-  while (auto frame = receiver_.pop(now)) hand_over(*std::move(frame), now);
+  while (auto frame = receiver_.pop(now))
+    hand_over(*frame ? Content(**std::move(frame)) : Content(frame->error()), now);
+  while (auto sound = receiver_.pop_sound()) hand_over(*std::move(sound), now);
   receiver_.set_socket_drops(media_.socket.drops());
   while (const auto feedback = receiver_.next_feedback(now)) answer(*feedback);
 
@@ -174,16 +178,16 @@ void ReceivingThread::answer(const link::Receiver::Feedback& feedback) {
     peer->socket->answer(feedback.datagram, peer->route);
 }
 
-void ReceivingThread::hand_over(Result<link::Receiver::Frame> frame, link::Time now) {
+void ReceivingThread::hand_over(Content content, link::Time now) {
   const link::Receiver::Stats stats = receiver_.stats(now);
   std::unique_lock lock(mutex_);
   static_cast<link::Receiver::Stats&>(stats_) = stats;  // Whoever gets the frame finds it counted.
-  waiting_bytes_ += bytes_of(frame);
-  arrivals_.push_back({std::move(frame), now});
+  waiting_bytes_ += bytes_of(content);
+  arrivals_.push_back({std::move(content), now, receiver_.clock_reading()});
   while (arrivals_.front().time < now - latency_ - longest_wait ||
          waiting_bytes_ > most_waiting_bytes) {
-    waiting_bytes_ -= bytes_of(arrivals_.front().frame);
-    stats_.frames_dropped += arrivals_.front().frame ? 1 : 0;
+    waiting_bytes_ -= bytes_of(arrivals_.front().content);
+    stats_.frames_dropped += std::holds_alternative<Error>(arrivals_.front().content) ? 0 : 1;
     arrivals_.pop_front();
     arrivals_.front().follows_drop = true;
   }

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <deque>
 #include <thread>
+#include <variant>
 
 #include "gst/link/complaints.hpp"
 #include "gst/link/endpoint.hpp"
@@ -22,15 +23,20 @@ class ReceivingThread {
     bool sends_feedback = true;
     rtp::PictureSize size{};
     rtp::FrameRate rate{};
+    bool takes_sound = false;
   };
 
   struct Stats : link::Receiver::Stats {
     std::uint64_t frames_dropped = 0;
   };
 
+  /// An error says why a frame was lost.
+  using Content = std::variant<Error, link::Receiver::Frame, link::SoundPacket>;
+
   struct Arrival {
-    Result<link::Receiver::Frame> frame;
-    link::Time time;  ///< By Waiter::now().
+    Content content;
+    link::Time time;  ///< By Waiter::now(), as is the reading's.
+    link::SenderClock::Reading reading;
     bool follows_drop = false;
   };
 
@@ -45,7 +51,7 @@ class ReceivingThread {
   void set_latency(link::Time latency);
   void set_pool(std::optional<BufferPool> pool);
 
-  /// Waits for a frame. Gives none if it is interrupted, or if there is a new complaint.
+  /// Waits for a frame or sound. Gives none if it is interrupted, or if there is a new complaint.
   std::optional<Arrival> next();
   void set_interrupted(bool is_interrupted);
   bool is_interrupted() const;
@@ -71,7 +77,7 @@ class ReceivingThread {
   bool read(Port& port);
   void serve(bool has_read_all);
   static void answer(const link::Receiver::Feedback& feedback);
-  void hand_over(Result<link::Receiver::Frame> frame, link::Time now);
+  void hand_over(Content content, link::Time now);
   void complain(std::string_view text);
 
   Complaints complaints_;

@@ -31,8 +31,9 @@ Result<std::unique_ptr<SendingThread>> SendingThread::start(const Settings& sett
 
   // Some receivers mistake an early wrap of the sequence number (RFC 3711, 3.3.1).
   const auto first_sequence = static_cast<std::uint16_t>(g_random_int_range(0, 1 << 15));
-  Result<link::Sender> sender =
-      link::Sender::create({settings.mtu, *secret, g_random_int(), first_sequence, g_random_int()});
+  static const guint32 programme = g_random_int();  // All of a process's streams go together.
+  Result<link::Sender> sender = link::Sender::create(
+      {settings.mtu, *secret, g_random_int(), first_sequence, g_random_int(), programme});
   if (!sender) return sender.error();
   return std::unique_ptr<SendingThread>(
       new SendingThread(*std::move(sender), *std::move(socket), *std::move(waiter), *destination));
@@ -61,12 +62,20 @@ void SendingThread::configure(double fixed_pace, rtp::FrameRate rate) {
   sender_.expect(rate);
 }
 
-Status SendingThread::add_frame(link::Bytes jpeg, link::Time time, rtp::FrameRate rate) {
+Status SendingThread::add_frame(const link::Sender::Frame& frame) {
   const std::lock_guard lock(mutex_);
-  Status added = sender_.add_frame(jpeg, time, rate, Waiter::now());
+  Status added = sender_.add_frame(frame, Waiter::now());
   waiter_.wake();
   send_due();  // While the other thread wakes up.
   return added;
+}
+
+void SendingThread::add_sound(const link::SoundPacket& packet, link::Time age) {
+  const std::lock_guard lock(mutex_);
+  const link::Time deadline = sender_.deadline();
+  sender_.add_sound(packet, age, Waiter::now());
+  send_due();
+  if (sender_.deadline() < deadline) waiter_.wake();
 }
 
 std::optional<std::size_t> SendingThread::budget() const {

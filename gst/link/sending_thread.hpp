@@ -30,7 +30,8 @@ class SendingThread {
   ~SendingThread();
 
   void configure(double fixed_pace, rtp::FrameRate rate);
-  Status add_frame(link::Bytes jpeg, link::Time time, rtp::FrameRate rate);
+  Status add_frame(const link::Sender::Frame& frame);
+  void add_sound(const link::SoundPacket& packet, link::Time age);
   std::optional<std::size_t> budget() const;
 
   /// Waits until all has been sent and repaired, unless it is interrupted. Returns whether it has.

@@ -13,7 +13,11 @@ transport_sources = files(
   'link/receiver.cpp',
   'link/rtcp.cpp',
   'link/sender.cpp',
+  'link/sender_clock.cpp',
   'link/sequencer.cpp',
+  'link/sound/cutter.cpp',
+  'link/sound/pcm.cpp',
+  'link/sound/player.cpp',
   'onvif.cpp',
   'open_frame.cpp',
   'packetizer.cpp',
@@ -37,6 +41,8 @@ transport_sources += files(have_srtp ? 'link/srtp.cpp' : 'link/srtp_absent.cpp')
 
 opus_dep = dependency('opus', required: get_option('opus'), include_type: 'system')
 summary('Opus', opus_dep.found(), bool_yn: true)
+transport_deps += opus_dep
+transport_sources += files(opus_dep.found() ? 'link/sound/opus.cpp' : 'link/sound/opus_absent.cpp')
 
 transport_library = static_library('gpujpeg-transport', transport_sources,
   include_directories: [project_root, codec_includes],

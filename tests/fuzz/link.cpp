@@ -28,7 +28,7 @@ struct Ends {
   Time frame_time{};
 
   void add_frame() {
-    required(sender.add_frame(small_jpeg(), frame_time += 20ms, {50, 1}, now),
+    required(sender.add_frame({small_jpeg(), frame_time += 20ms, {50, 1}}, now),
              "a good frame is taken");
   }
 

@@ -13,7 +13,16 @@
 
 namespace gpujpeg::link {
 
-enum class Refusal { wrong_key, replayed, not_encrypted, encrypted, unanswered, stranger };
+enum class Refusal {
+  wrong_key,
+  replayed,
+  not_encrypted,
+  encrypted,
+  unanswered,
+  stranger,
+  picture,
+  sound
+};
 
 /// In words fit for a user.
 std::string_view describe(Refusal refusal);

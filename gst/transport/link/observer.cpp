@@ -11,7 +11,7 @@ void Observer::see(const RtpHeader& packet, std::size_t bytes, bool is_timely, T
   highest_ = std::max(highest_, number);
 
   // RFC 3550, 6.4.1.
-  const std::uint32_t lag = ticks_in(stamp) - packet.timestamp;
+  const std::uint32_t lag = ticks_in(stamp, packet.clock_rate()) - packet.timestamp;
   const auto change = static_cast<std::int32_t>(lag - lag_ticks_.value_or(lag));
   jitter_ticks_ += (std::abs(static_cast<double>(change)) - jitter_ticks_) / 16;
   lag_ticks_ = lag;
@@ -36,7 +36,7 @@ void Observer::see(const RtpHeader& packet, std::size_t bytes, bool is_timely, T
     run_->transit.duration = stamp - run_->first_stamp;
     run_->last_seen_at = now;
   }
-  if (packet.marker && start == frame_start_) end_run();
+  if (packet.frame->is_last() && start == frame_start_) end_run();
 }
 
 void Observer::end_run() {

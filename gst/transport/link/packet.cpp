@@ -4,7 +4,8 @@ namespace gpujpeg::link {
 namespace {
 
 constexpr std::uint8_t version_2 = 0x80, padding_bit = 0x20, extension_bit = 0x10;
-constexpr std::uint8_t marker_bit = 0x80, jpeg_payload_type = 26;
+constexpr std::uint8_t marker_bit = 0x80;
+constexpr std::uint8_t jpeg_payload_type = 26, opus_payload_type = 96, pcm_payload_type = 97;
 constexpr std::size_t fixed_bytes = 12;
 constexpr std::size_t most_rtp_padding = 255;
 constexpr std::uint16_t one_byte_profile = 0xBEDE;
@@ -15,13 +16,16 @@ struct Element {
   int bytes;
 };
 constexpr Element size_element{14, 4};
-constexpr Element frame_element{13, 13};
+constexpr Element frame_element{13, 15};
 constexpr Element key_element{12, 16};
 constexpr Element echo_element{11, 8};
+constexpr Element sound_element{10, size_element.bytes};
 
 constexpr std::size_t plain_elements_bytes = 2 + size_element.bytes + frame_element.bytes;
 constexpr std::size_t key_elements_bytes = 2 + key_element.bytes + echo_element.bytes;
 constexpr Time note_unit = 50us;
+constexpr Time age_unit = 100us;
+constexpr Time least_age = -100ms;
 
 using Elements = std::array<Bytes, 15>;
 
@@ -49,24 +53,45 @@ FrameNote read_frame_note(Bytes data) {
   note.rate.numerator = static_cast<int>(take_number(data, 3));
   note.rate.denominator = static_cast<int>(take_number(data, 2));
   if (note.rate.denominator == 0) note.rate = {};
+  note.age = least_age + take_number(data, 2) * age_unit;
   return note;
 }
 
+std::optional<SoundFormat> read_sound_format(Bytes data, int payload_type) {
+  const std::uint32_t word = take_number(data, 4);
+  const int channels = static_cast<int>(word >> position_bits);
+  if (channels < 1 || channels > most_channels) return std::nullopt;
+  if (payload_type != opus_payload_type && payload_type != pcm_payload_type) return std::nullopt;
+  return SoundFormat{payload_type == pcm_payload_type ? SoundCodec::pcm : SoundCodec::opus,
+                     channels, word % (1U << position_bits)};
+}
+
+std::uint8_t payload_type_of(const RtpHeader& header) {
+  if (!header.sound) return jpeg_payload_type;
+  return header.sound->codec == SoundCodec::pcm ? pcm_payload_type : opus_payload_type;
+}
+
 // Another sender may use these ids for something else, so only the whole set is believed.
-void read_notes(RtpPacket& packet) {
+void read_notes(RtpPacket& packet, int payload_type) {
   const Elements elements = elements_of(packet.extension.data);
   const auto has = [&](Element element) {
     return std::ssize(elements[element.id]) == element.bytes;
   };
-  if (!has(size_element)) return;
+  std::optional<SoundFormat> sound;
   Bytes data = elements[size_element.id];
-  packet.size.width = static_cast<int>(take_number(data, 2));
-  packet.size.height = static_cast<int>(take_number(data, 2));
+  if (has(size_element)) {
+    packet.size.width = static_cast<int>(take_number(data, 2));
+    packet.size.height = static_cast<int>(take_number(data, 2));
+  } else {
+    if (has(sound_element)) sound = read_sound_format(elements[sound_element.id], payload_type);
+    if (!sound) return;
+  }
 
   if (!has(frame_element)) return;
   const FrameNote note = read_frame_note(elements[frame_element.id]);
-  if (note.index >= note.count || packet.marker != (note.index + 1 == note.count)) return;
+  if (note.index >= note.count || (!sound && packet.marker != note.is_last())) return;
   packet.frame = note;
+  packet.sound = sound;
 
   if (!has(key_element) || !has(echo_element)) return;
   KeyNote& key = packet.key.emplace();
@@ -81,9 +106,14 @@ std::uint8_t* write_notes(const RtpHeader& header, std::uint8_t* out) {
   const auto put_time = [&](Time time) {
     put_number(out, std::min<std::int64_t>((time + note_unit - 1ns) / note_unit, 0xFFFF), 2);
   };
-  start(size_element);
-  put_number(out, header.size.width, 2);
-  put_number(out, header.size.height, 2);
+  if (const std::optional<SoundFormat>& sound = header.sound) {
+    start(sound_element);
+    put_number(out, std::uint64_t(sound->channels) << position_bits | sound->positions, 4);
+  } else {
+    start(size_element);
+    put_number(out, header.size.width, 2);
+    put_number(out, header.size.height, 2);
+  }
 
   const FrameNote note = header.frame.value_or(FrameNote{});
   const bool rate_fits = note.rate.numerator < 1 << 24 && note.rate.denominator < 1 << 16;
@@ -94,6 +124,7 @@ std::uint8_t* write_notes(const RtpHeader& header, std::uint8_t* out) {
   put_time(note.round_trip);
   put_number(out, rate_fits ? note.rate.numerator : 0, 3);
   put_number(out, rate_fits ? note.rate.denominator : 1, 2);
+  put_number(out, std::clamp<std::int64_t>((note.age - least_age) / age_unit, 0, 0xFFFF), 2);
 
   if (!header.key) return out;
   start(key_element);
@@ -120,7 +151,8 @@ std::optional<RtpPacket> parse_rtp(Bytes datagram) {
   RtpPacket packet;
   const std::uint32_t flags = take_number(datagram, 1);
   packet.is_padded = (flags & padding_bit) != 0;
-  packet.marker = (take_number(datagram, 1) & marker_bit) != 0;
+  const int marked_type = static_cast<int>(take_number(datagram, 1));
+  packet.marker = (marked_type & marker_bit) != 0;
   packet.sequence = take_number(datagram, 2);
   packet.timestamp = take_number(datagram, 4);
   packet.ssrc = take_number(datagram, 4);
@@ -135,7 +167,7 @@ std::optional<RtpPacket> parse_rtp(Bytes datagram) {
     if (datagram.size() < bytes) return std::nullopt;
     packet.extension.data = datagram.first(bytes);
     datagram = datagram.subspan(bytes);
-    if (packet.extension.profile == one_byte_profile) read_notes(packet);
+    if (packet.extension.profile == one_byte_profile) read_notes(packet, marked_type & ~marker_bit);
   }
   packet.body = datagram;
   return packet;
@@ -156,7 +188,7 @@ void write_rtp(const RtpHeader& header, const rtp::Payload& payload, std::span<s
 
   std::uint8_t* out = to.data();
   *out++ = version_2 | extension_bit | (padding != 0 ? padding_bit : 0);
-  *out++ = jpeg_payload_type | (header.marker ? marker_bit : 0);
+  *out++ = payload_type_of(header) | (header.marker ? marker_bit : 0);
   put_number(out, header.sequence, 2);
   put_number(out, header.timestamp, 4);
   put_number(out, header.ssrc, 4);

@@ -4,19 +4,22 @@
 #include <array>
 #include <optional>
 
-#include "gst/transport/link/wire.hpp"
+#include "gst/transport/link/sound/packet.hpp"
 #include "gst/transport/rtp.hpp"
 
 namespace gpujpeg::link {
 
 /// What lets a receiver see at once that a packet is missing, and know when to ask again.
+/// A packet of sound is a frame by itself.
 struct FrameNote {
   std::uint16_t index = 0;  ///< Of the packet in its frame.
   std::uint16_t count = 0;
   Time pause{};       ///< The longest that the pacer leaves between two of the frame's packets.
   Time round_trip{};  ///< 0 until it is known.
   rtp::FrameRate rate{};
+  Time age{};  ///< From when it was taken until the sender had it.
 
+  bool is_last() const { return index + 1 == count; }
   bool operator==(const FrameNote&) const = default;
 };
 
@@ -43,7 +46,9 @@ struct RtpHeader {
   rtp::PictureSize size{};
   std::optional<FrameNote> frame{};  ///< Other senders have none.
   std::optional<KeyNote> key{};
+  std::optional<SoundFormat> sound{};  ///< In place of the size.
 
+  int clock_rate() const { return sound ? samples_per_second : ticks_per_second; }
   bool operator==(const RtpHeader&) const = default;
 };
 

@@ -6,6 +6,7 @@ namespace gpujpeg::link {
 namespace {
 
 constexpr Time between_feedback = 300us;
+constexpr Time between_reports_on_sound = 100ms;  // Its packets are many, and small.
 constexpr std::int64_t most_feedback_credit = 1 << 20;
 
 constexpr Time longest_pause = 250ms;
@@ -25,7 +26,8 @@ Result<Receiver> Receiver::create(const Settings& settings) {
 }
 
 Receiver::Receiver(const Settings& settings, std::optional<ReceiverKeys> keys)
-    : sends_feedback_(settings.sends_feedback),
+    : takes_sound_(settings.takes_sound),
+      sends_feedback_(settings.sends_feedback),
       ssrc_(settings.ssrc),
       told_size_(settings.size),
       told_rate_(settings.rate),
@@ -44,6 +46,8 @@ std::optional<Refusal> Receiver::take(std::span<std::uint8_t> datagram, const Pe
   std::optional<Refusal> refusal;
   if (!packet) {
     ++stats_.packets_invalid;
+  } else if (packet->sound.has_value() != takes_sound_) {
+    refusal = takes_sound_ ? Refusal::picture : Refusal::sound;
   } else if (keys_) {
     refusal = take_encrypted(datagram, *packet, from, stamp, now);
   } else if (packet->key) {
@@ -181,12 +185,13 @@ void Receiver::follow(const RtpPacket& packet, Time now) {
     return;
   }
   release(never, now);
+  sounds_.restart();
   observer_.emplace(packet);
   sequencer_ = packet.frame ? std::make_unique<Sequencer>(packet, *packet.frame) : nullptr;
   owes_report_ = false;
   if (is_same_sender) return;
   rate_ = told_rate_;
-  lost_before_ = reassembler_->counts().packets_lost;
+  lost_before_ = counts().packets_lost;
   recovered_before_ = stats_.packets_recovered;
 }
 
@@ -204,6 +209,8 @@ void Receiver::reassemble(const RtpPacket& packet, Time tag, Time now) {
     ++stats_.packets_invalid;
     return;
   }
+  reading_ = {packet.ssrc, packet.timestamp, tag - (packet.frame ? packet.frame->age : 0ns)};
+  if (packet.sound) return sounds_.push(packet, *packet.sound, *payload);
   reassembler_->push({.ssrc = packet.ssrc,
                       .sequence = packet.sequence,
                       .timestamp = packet.timestamp,
@@ -237,10 +244,17 @@ std::optional<Result<Receiver::Frame>> Receiver::pop(Time now) {
   return Frame{**std::move(frame), rate_};
 }
 
+const rtp::Reassembler::Counts& Receiver::counts() const {
+  return takes_sound_ ? sounds_.counts() : reassembler_->counts();
+}
+
 Time Receiver::feedback_at() const {
   if (!sends_feedback_ || !observer_ || feedback_credit_ <= 0) return never;
   const bool has_news = owes_report_ || observer_->has_transits();
-  const Time wanted = has_news ? -never : sequencer_ ? sequencer_->ask_at() : never;
+  const Time report_at = !has_news      ? never
+                         : takes_sound_ ? fed_back_at_ + between_reports_on_sound
+                                        : -never;
+  const Time wanted = std::min(report_at, sequencer_ ? sequencer_->ask_at() : never);
   return std::max(wanted, fed_back_at_ + between_feedback);
 }
 
@@ -288,7 +302,7 @@ Time Receiver::deadline() const {
 
 Receiver::Stats Receiver::stats(Time now) const {
   Stats all = stats_;
-  static_cast<rtp::Reassembler::Counts&>(all) = reassembler_->counts();
+  static_cast<rtp::Reassembler::Counts&>(all) = counts();
   all.packets = stats_.packets;
   all.packets_invalid += stats_.packets_invalid;
   all.packets_duplicate += stats_.packets_duplicate;

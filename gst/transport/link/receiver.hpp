@@ -1,11 +1,13 @@
-// The receiving end of the link: datagrams go in, and whole JPEGs and feedback come out. It also
-// plays any other sender of RFC 2435, without repairs.
+// The receiving end of the link: datagrams go in, and whole JPEGs or sound, and feedback, come out.
+// It also plays any other sender of RFC 2435, without repairs.
 #pragma once
 
 #include "gst/transport/link/keys.hpp"
 #include "gst/transport/link/observer.hpp"
 #include "gst/transport/link/rate_meter.hpp"
+#include "gst/transport/link/sender_clock.hpp"
 #include "gst/transport/link/sequencer.hpp"
+#include "gst/transport/link/sound/inbox.hpp"
 
 namespace gpujpeg::link {
 
@@ -20,6 +22,8 @@ class Receiver {
     // For a sender whose packets do not say.
     rtp::PictureSize size{};
     rtp::FrameRate rate{};
+
+    bool takes_sound = false;  ///< In place of pictures.
   };
 
   static constexpr Time default_latency = 50ms;
@@ -61,12 +65,16 @@ class Receiver {
   /// Gives up on what is overdue. Call it at the deadline, but take all that has arrived first.
   void expire(Time now);
 
-  /// Call these two until they give nothing, after take() and expire().
+  /// Call these three until they give nothing, after take() and expire().
   std::optional<Result<Frame>> pop(Time now);
+  std::optional<SoundPacket> pop_sound() { return sounds_.pop(); }
   std::optional<Feedback> next_feedback(Time now);
 
   /// For when it stops, so that the sender does not take its silence for congestion.
   std::optional<Feedback> goodbye();
+
+  /// From the latest packet that has been put in its place.
+  const SenderClock::Reading& clock_reading() const { return reading_; }
 
   Time deadline() const;
   Stats stats(Time now) const;
@@ -101,8 +109,10 @@ class Receiver {
   void release(Time until, Time now);
   void reassemble(const RtpPacket& packet, Time tag, Time now);
   rtp::Reassembler::Patience patience() const;
+  const rtp::Reassembler::Counts& counts() const;
   Time feedback_at() const;
 
+  bool takes_sound_;
   bool sends_feedback_;
   std::uint32_t ssrc_;
   rtp::PictureSize told_size_;
@@ -111,6 +121,8 @@ class Receiver {
   std::optional<ReceiverKeys> keys_;
   Unproven unproven_;
   std::unique_ptr<rtp::Reassembler> reassembler_ = std::make_unique<rtp::Reassembler>();
+  SoundInbox sounds_;
+  SenderClock::Reading reading_;
 
   // Of the stream that the last packet was of.
   std::optional<Observer> observer_;

@@ -147,13 +147,13 @@ void read_measurements(Bytes body, Rtcp& rtcp) {
 
 }  // namespace
 
-Datagram write_rtcp(const Rtcp& rtcp) {
+Datagram write_rtcp(const Rtcp& rtcp, std::optional<std::uint32_t> programme) {
   Writer out;
   out.part(rtcp.sender ? sender_report : receiver_report, rtcp.reception ? 1 : 0, rtcp.ssrc,
            [&] { put_reports(rtcp, out); });
   out.part(description, 1, rtcp.ssrc, [&] {
     constexpr int canonical_name = 1;
-    const std::string name = "gpujpeg-" + std::to_string(rtcp.ssrc);
+    const std::string name = "gpujpeg-" + std::to_string(programme.value_or(rtcp.ssrc));
     out.put(canonical_name, 1);
     out.put(name.size(), 1);
     for (const char letter : name) out.put(letter, 1);

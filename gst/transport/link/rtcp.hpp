@@ -71,7 +71,8 @@ struct Rtcp {
 inline constexpr std::size_t most_requests = 200;
 inline constexpr std::size_t most_transits = 8;
 
-Datagram write_rtcp(const Rtcp& rtcp);
+/// Streams that belong together have one `programme`, from which their canonical name is made.
+Datagram write_rtcp(const Rtcp& rtcp, std::optional<std::uint32_t> programme = {});
 
 /// The SSRC that it starts with, which encryption leaves in the clear.
 std::optional<std::uint32_t> author_of(Bytes datagram);

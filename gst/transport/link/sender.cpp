@@ -25,6 +25,8 @@ constexpr double least_repair_store = 64;
 constexpr double least_pace_to_pad = 60e6;
 constexpr std::size_t most_batch_bytes = 65'000;
 
+constexpr double sound_pace = 12.5e6;  // Ten times what eight channels of PCM need.
+
 constexpr Time least_period = 1ms;
 constexpr Time report_period = 1s;
 constexpr Time least_silence = 250ms;
@@ -48,6 +50,7 @@ Sender::Sender(const Settings& settings, std::optional<SenderKeys> keys)
     : mtu_(settings.mtu),
       ssrc_(settings.ssrc),
       first_timestamp_(settings.first_timestamp),
+      programme_(settings.programme),
       keys_(std::move(keys)),
       outbox_(settings.first_sequence) {}
 
@@ -60,16 +63,17 @@ void Sender::expect(rtp::FrameRate rate) {
     period_ = std::max(time_of(1.0 * rate.denominator / rate.numerator), least_period);
 }
 
-Status Sender::add_frame(Bytes jpeg, Time time, rtp::FrameRate rate, Time now) {
+Status Sender::add_frame(const Frame& frame, Time now) {
+  const Bytes jpeg = frame.jpeg;
   const std::size_t framing = rtp_header_bytes(keys_.has_value()) + (keys_ ? Srtp::tag_bytes : 0);
-  const Result<rtp::Packetizer::Frame> frame = packetizer_->cut(jpeg, mtu_ - framing);
-  GPUJPEG_TRY(frame);
-  const std::size_t count = frame->payloads.size();
+  const Result<rtp::Packetizer::Frame> cut = packetizer_->cut(jpeg, mtu_ - framing);
+  GPUJPEG_TRY(cut);
+  const std::size_t count = cut->payloads.size();
   if (count > Outbox::most_packets / 2) {
     return error_of(ErrorKind::over_limit, "this JPEG takes ", count, " packets, and the most is ",
                     Outbox::most_packets / 2, "; raise mtu");
   }
-  follow_time(time, rate, now);
+  follow_time(frame.time, frame.rate, now);
   notice_silence(now);
 
   const auto unsent_bytes = static_cast<double>(outbox_.unsent_bytes());
@@ -82,18 +86,21 @@ Status Sender::add_frame(Bytes jpeg, Time time, rtp::FrameRate rate, Time now) {
   blind_pace_ = (unsent_bytes + static_cast<double>(frame_bytes_)) /
                 std::min(seconds_in(period_) * blind_share, seconds_in(longest_blind_spread));
   set_pace(now);
-  store(*frame, rate, now);
+  store({.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = cut->size},
+        {.rate = frame.rate, .age = frame.age}, cut->payloads, now);
   const double wire_bytes = static_cast<double>(outbox_.unsent_bytes()) - unsent_bytes;
   overhead_ = std::max(wire_bytes / static_cast<double>(jpeg.size()), 1.0);
   owed_bytes_ += wire_bytes;
-
-  const double repair_store = std::max(static_cast<double>(count), least_repair_store);
-  repair_credit_ =
-      stats_.frames++ == 0
-          ? repair_store
-          : std::min(repair_credit_ + repair_share * static_cast<double>(count), repair_store);
-  if (report_at_ == never) report_at_ = now;
   return success;
+}
+
+void Sender::add_sound(const SoundPacket& packet, Time age, Time now) {
+  // Only a source that keeps no time can be this far ahead.
+  if (outbox_.unsent_packets() >= Outbox::most_packets / 2) return void(++stats_.frames_skipped);
+  fixed_pace_ = sound_pace;
+  set_pace(now);
+  const rtp::Payload payload{{}, packet.payload};
+  store({.timestamp = packet.timestamp, .sound = packet.format}, {.age = age}, {&payload, 1}, now);
 }
 
 bool Sender::is_behind(Time now) {
@@ -129,29 +136,41 @@ void Sender::set_pace(Time now) {
   pacer_.set_pace(link_rate().value_or(blind_pace_), frame_bytes_, now);
 }
 
-void Sender::store(const rtp::Packetizer::Frame& frame, rtp::FrameRate rate, Time now) {
-  const std::size_t count = frame.payloads.size();
+// The caller fills in what depends on the medium.
+void Sender::store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads,
+                   Time now) {
+  const std::size_t count = payloads.size();
   const std::size_t tag_bytes = keys_ ? Srtp::tag_bytes : 0;
   const bool pads = pacer_.rate() >= least_pace_to_pad;
-  RtpHeader header{.ssrc = ssrc_,
-                   .timestamp = first_timestamp_ + ticks_in(frame_time_.value_or(0ns)),
-                   .size = frame.size};
-  FrameNote note{0, static_cast<std::uint16_t>(count), pacer_.pause(mtu_), stats_.round_trip, rate};
+  header.ssrc = ssrc_;
+  header.timestamp += first_timestamp_;
+  note.count = count;
+  note.pause = pacer_.pause(mtu_);
+  note.round_trip = stats_.round_trip;
+  mark_ = {header.timestamp, now - note.age, header.clock_rate()};
   outbox_.open_frame(count, mtu_, now);
-  for (const rtp::Payload& payload : frame.payloads) {
+  for (const rtp::Payload& payload : payloads) {
     const std::int64_t number = outbox_.next_number();
     header.sequence = number;
-    header.marker = note.index + 1 == note.count;
+    header.marker = note.is_last() && !header.sound;
     header.frame = note;
     if (keys_) header.key = {keys_->salt(), static_cast<std::uint32_t>(number >> 16)};
     const std::size_t payload_bytes = payload.headers.size() + payload.data.size();
     const std::size_t bare_bytes = rtp_header_bytes(keys_.has_value()) + payload_bytes;
-    const bool is_padded = pads && !header.marker && mtu_ - payload_bytes <= Srtp::most_clear_bytes;
+    const bool is_padded =
+        pads && !note.is_last() && mtu_ - payload_bytes <= Srtp::most_clear_bytes;
     const std::size_t bytes = is_padded ? mtu_ - tag_bytes : bare_bytes;
     write_rtp(header, payload, outbox_.add(bytes + tag_bytes).first(bytes));
     payload_bytes_ += payload_bytes;
     ++note.index;
   }
+
+  const double repair_store = std::max(static_cast<double>(count), least_repair_store);
+  repair_credit_ =
+      stats_.frames++ == 0
+          ? repair_store
+          : std::min(repair_credit_ + repair_share * static_cast<double>(count), repair_store);
+  if (report_at_ == never) report_at_ = now;
 }
 
 std::optional<std::size_t> Sender::budget() const {
@@ -224,12 +243,12 @@ Datagram Sender::goodbye(Time now, Time unix_time) { return report(now, unix_tim
 
 Datagram Sender::report(Time now, Time unix_time, bool says_goodbye) {
   const SenderInfo info{
-      ntp_time_of(unix_time),
-      first_timestamp_ + ticks_in(frame_time_.value_or(0ns) + now - frame_added_at_),
+      ntp_time_of(unix_time), mark_.timestamp + ticks_in(now - mark_.time, mark_.clock_rate),
       static_cast<std::uint32_t>(stats_.packets), static_cast<std::uint32_t>(payload_bytes_)};
   reported_at_ = now;
   reported_time_ = info.short_time();
-  Datagram packet = write_rtcp({.ssrc = ssrc_, .sender = info, .says_goodbye = says_goodbye});
+  Datagram packet =
+      write_rtcp({.ssrc = ssrc_, .sender = info, .says_goodbye = says_goodbye}, programme_);
   if (keys_) keys_->seal_rtcp(packet);
   return packet;
 }

@@ -1,4 +1,4 @@
-// The sending end of the link: frames and feedback go in, and paced packets come out.
+// The sending end of the link: frames or sound and feedback go in, and paced packets come out.
 #pragma once
 
 #include "gst/transport/link/capacity.hpp"
@@ -17,10 +17,11 @@ class Sender {
     std::size_t mtu = 1400;
     Bytes secret{};  ///< Empty for no encryption.
 
-    // These three are to be drawn at random.
+    // These are to be drawn at random.
     std::uint32_t ssrc = 0;
     std::uint16_t first_sequence = 0;
     std::uint32_t first_timestamp = 0;
+    std::uint32_t programme = 0;  ///< The same for a picture and its sound.
   };
 
   static constexpr std::size_t least_mtu = 256;
@@ -50,9 +51,18 @@ class Sender {
   /// So that budget() is right before the first frame.
   void expect(rtp::FrameRate rate);
 
-  /// Copies the JPEG, or skips it if the link is still busy with earlier ones. `time` is the
-  /// frame's own, on any clock.
-  Status add_frame(Bytes jpeg, Time time, rtp::FrameRate rate, Time now);
+  struct Frame {
+    Bytes jpeg;
+    Time time;  ///< On any clock.
+    rtp::FrameRate rate;
+    Time age{};  ///< How long ago that time was.
+  };
+
+  /// Copies the JPEG, or skips it if the link is still busy with earlier ones.
+  Status add_frame(const Frame& frame, Time now);
+
+  /// For a sender that is given no frames. Sound does not give way to a slow link.
+  void add_sound(const SoundPacket& packet, Time age, Time now);
 
   /// How many bytes the next JPEG should have at most. None if nothing is known of the link.
   std::optional<std::size_t> budget() const;
@@ -76,6 +86,13 @@ class Sender {
   Stats stats(Time now) const;
 
  private:
+  // Ties the RTP timestamps to the clock, for the reports.
+  struct Mark {
+    std::uint32_t timestamp = 0;
+    Time time{};
+    int clock_rate = ticks_per_second;
+  };
+
   Sender(const Settings& settings, std::optional<SenderKeys> keys);
 
   std::optional<double> link_rate() const;
@@ -84,7 +101,7 @@ class Sender {
   void follow_time(Time time, rtp::FrameRate rate, Time now);
   void notice_silence(Time now);
   void set_pace(Time now);
-  void store(const rtp::Packetizer::Frame& frame, rtp::FrameRate rate, Time now);
+  void store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads, Time now);
   void spend(const Outbox::Packet& packet, Time now);
   Outbox::Packet* take_repair(Time now);
   Outbox::Packet* take_new(Time now);
@@ -98,6 +115,7 @@ class Sender {
   std::size_t mtu_;
   std::uint32_t ssrc_;
   std::uint32_t first_timestamp_;
+  std::uint32_t programme_;
   std::optional<SenderKeys> keys_;
   std::unique_ptr<rtp::Packetizer> packetizer_ = std::make_unique<rtp::Packetizer>();
   Outbox outbox_;
@@ -124,6 +142,7 @@ class Sender {
 
   std::optional<std::uint32_t> receiver_;  // One that measures.
   Time unanswered_since_ = never;
+  Mark mark_;
   Time report_at_ = never;
   Time reported_at_{};
   std::uint32_t reported_time_ = 0;

@@ -20,11 +20,20 @@ inline Time time_of(double seconds) {
   return Time(static_cast<std::int64_t>(1e9 * std::min(seconds, seconds_in(never))));
 }
 
+/// Of pictures' timestamps.
 inline constexpr int ticks_per_second = 90000;
 
+inline std::int64_t whole_ticks_in(Time time, int rate) {
+  return time / 1s * rate + (time % 1s * rate + 500ms) / 1s;
+}
+
 /// RTP's timestamps wrap.
-inline std::uint32_t ticks_in(Time time) {
-  return time / 1s * ticks_per_second + (time % 1s * ticks_per_second + 500ms) / 1s;
+inline std::uint32_t ticks_in(Time time, int rate = ticks_per_second) {
+  return whole_ticks_in(time, rate);
+}
+
+inline Time time_of_ticks(std::int64_t ticks, int rate) {
+  return ticks / rate * 1s + ticks % rate * Time(1s) / rate;
 }
 
 using Bytes = std::span<const std::uint8_t>;
