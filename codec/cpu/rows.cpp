@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cuda/portable/resample.hpp"
+#include "cuda/portable/v210.hpp"
 
 // 32-bit multiplies are slow in plain SSE2, so the loader picks a version for this processor.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
@@ -61,6 +62,7 @@ PixelRow::PixelRow(int width, int chroma_step) : width_(width), chroma_step_(chr
 
 void PixelRow::load(const cuda::Surface& surface, int y, const cuda::ColorTransform& color) {
   if (surface.layout == cuda::Layout::semiplanar_420_deep) return load_deep(surface, y, color);
+  if (surface.layout == cuda::Layout::v210) return load_v210(surface.channels[0].row(y), color);
   const auto traits = cuda::traits_of(surface.layout);
   for (int index = 0; index < traits.channels; ++index) {
     const cuda::Channel& channel = surface.channels[index];
@@ -84,6 +86,22 @@ void PixelRow::load_deep(const cuda::Surface& surface, int y, const cuda::ColorT
       samples(index)[x / step(index)] = std::clamp(
           color.apply(index, sample(luma + 2 * x), sample(pair), sample(pair + 2)), 0, 255);
     }
+  }
+}
+
+void PixelRow::load_v210(const std::uint8_t* row, const cuda::ColorTransform& color) {
+  using cuda::v210::sample;
+  for (int x = 0; x < width_; x += 2) {
+    const int cb = sample(row, 1, x);
+    const int cr = sample(row, 2, x);
+    const auto apply = [&](int channel, int luma) {
+      return std::clamp(color.apply(channel, luma, cb, cr), 0, 255);
+    };
+    // A row of odd width has room for a whole last pair, here and in its group.
+    samples(0)[x] = apply(0, sample(row, 0, x));
+    samples(0)[x + 1] = apply(0, sample(row, 0, x + 1));
+    samples(1)[x / 2] = apply(1, 0);
+    samples(2)[x / 2] = apply(2, 0);
   }
 }
 

@@ -34,6 +34,7 @@ class PixelRow {
 
  private:
   void load_deep(const cuda::Surface& surface, int y, const cuda::ColorTransform& color);
+  void load_v210(const std::uint8_t* row, const cuda::ColorTransform& color);
 
   int width_;
   int chroma_step_;

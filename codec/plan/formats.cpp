@@ -4,6 +4,7 @@
 #include <array>
 
 #include "codec/failure.hpp"
+#include "cuda/portable/v210.hpp"
 
 namespace gpujpeg {
 namespace {
@@ -51,6 +52,7 @@ constexpr std::array formats{
     Format{PixelFormat::gray8, "GRAY8", Layout::gray,           yuv,  {}},
     Format{PixelFormat::y41b,  "Y41B",  Layout::planar_411,     yuv,  {{{0, 0}, {1, 0}, {2, 0}}}},
     Format{PixelFormat::p010,  "P010_10LE", Layout::semiplanar_420_deep, yuv,  {{{0, 0}, {1, 0}, {1, 2}}}},
+    Format{PixelFormat::v210,  "v210",  Layout::v210,           yuv,  {}},
 };
 // clang-format on
 
@@ -88,6 +90,16 @@ constexpr std::pair<Sampling, cuda::Subsampling> samplings[] = {
     {Sampling::yuv420, {2, 2}}, {Sampling::yuv422, {2, 1}}, {Sampling::yuv444, {1, 1}},
     {Sampling::yuv440, {1, 2}}, {Sampling::yuv411, {4, 1}}, {Sampling::gray, {1, 1}}};
 
+// What `width` pixels take in the plane that holds `channel`.
+std::size_t run_bytes(Layout layout, int channel, std::size_t width) {
+  using cuda::v210::group_bytes, cuda::v210::group_pixels;
+  if (layout == Layout::v210)
+    return cuda::divide_rounding_up<std::size_t>(width, group_pixels) * group_bytes;
+  const auto traits = cuda::traits_of(layout);
+  return cuda::divide_rounding_up<std::size_t>(width, traits.subsampling(channel).x) *
+         traits.step(channel);
+}
+
 }  // namespace
 
 int sample_bits(PixelFormat format) {
@@ -122,10 +134,8 @@ PlaneSize plane_size(PixelFormat format, int width, int height, int plane) {
   PlaneSize size{0, 0};
   for (int channel = 0; channel < traits.channels; ++channel) {
     if (entry.channels[channel].plane != plane) continue;
-    const auto subsampling = traits.subsampling(channel);
-    const std::size_t samples = cuda::divide_rounding_up<std::size_t>(width, subsampling.x);
-    size.row_bytes = std::max(size.row_bytes, samples * traits.step(channel));
-    size.rows = cuda::divide_rounding_up<std::size_t>(height, subsampling.y);
+    size.row_bytes = std::max(size.row_bytes, run_bytes(entry.layout, channel, width));
+    size.rows = cuda::divide_rounding_up<std::size_t>(height, traits.subsampling(channel).y);
   }
   return size;
 }
@@ -227,9 +237,9 @@ cuda::Surface surface_of(const Image& image) {
     const Plane& plane = image.planes[place.plane];
     surface.channels[channel] = {plane.data, plane.stride_bytes, place.offset_bytes};
 
-    const int run_bytes = 8 / traits.subsampling(channel).x * traits.step(channel);
+    const int patch_bytes = static_cast<int>(run_bytes(entry.layout, channel, 8));
     const auto address_bits = reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride_bytes;
-    surface.aligned &= address_bits % cuda::access_alignment(run_bytes) == 0;
+    surface.aligned &= address_bits % cuda::access_alignment(patch_bytes) == 0;
   }
   return surface;
 }

@@ -21,7 +21,8 @@ struct Region {
   int height;
 };
 
-/// The region must start at a multiple of 8. It is cut off at the image's edges.
+/// The format must be decodable, and the region start at a multiple of 8. It is cut off at the
+/// image's edges.
 Image part_of(const Image& image, const Region& region);
 
 /// Between two pictures of one size and format.

@@ -117,6 +117,9 @@ GPUJPEG_DEVICE void with_layout(Layout layout, const Visit& visit) {
       return;
     case Layout::semiplanar_420_deep:
       if constexpr (access == Access::read) visit(LayoutConstant<Layout::semiplanar_420_deep>{});
+      return;
+    case Layout::v210:
+      if constexpr (access == Access::read) visit(LayoutConstant<Layout::v210>{});
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/portable/patch.hpp"
+#include "cuda/portable/patch_load_v210.hpp"
 
 namespace gpujpeg::cuda {
 namespace patch_load {
@@ -122,6 +123,8 @@ GPUJPEG_DEVICE PatchFor<layout> load_patch(const Surface& surface, int x, const 
                                            const ColorTransform& color) {
   if constexpr (layout == Layout::semiplanar_420_deep) {
     return patch_load::load_deep(surface, x, rows, color);
+  } else if constexpr (layout == Layout::v210) {
+    return patch_load::load_v210(surface, x, rows, color);
   } else {
     return convert(allows_wide_access<layout>(surface, x)
                        ? patch_load::load_wide<layout>(surface, x, rows)

@@ -20,6 +20,7 @@ enum class Layout {
   gray,
   planar_411,
   semiplanar_420_deep,  ///< Ten bits at the top of each little-endian 16.
+  v210,
 };
 
 /// How many pixels share one sample, across and down.
@@ -33,7 +34,7 @@ struct Subsampling {
 /// "Luma" is channel 0 and "chroma" the other two, in an RGB picture as well.
 struct LayoutTraits {
   int channels;
-  int luma_step;  ///< Bytes from one sample to the next.
+  int luma_step;  ///< Bytes from one sample to the next; 0 where that is no whole number.
   int chroma_step;
   Subsampling chroma;
   bool is_writable = true;  ///< By the decoder. The encoder reads them all.
@@ -57,6 +58,7 @@ constexpr LayoutTraits traits_of(Layout layout) {
     case Layout::packed_32:      return {3, 4, 4, {1, 1}};
     case Layout::planar_411:     return {3, 1, 1, {4, 1}, false};
     case Layout::semiplanar_420_deep: return {3, 2, 4, {2, 2}, false, 10};
+    case Layout::v210:           return {3, 0, 0, {2, 1}, false, 10};
     case Layout::gray:           break;
       // clang-format on
   }

@@ -83,6 +83,7 @@ bool fits_cuda_memory(PixelFormat format) {
     case PixelFormat::xbgr:
     case PixelFormat::gray8:
     case PixelFormat::y41b:
+    case PixelFormat::v210:
       break;
   }
   return false;

@@ -55,14 +55,18 @@ Result<Image> MappedFrame::image(const GstVideoRectangle& part) const {
   return image;
 }
 
-// Rounds down to a whole sample of the plane, or to a whole pair of pixels in YUY2 and its kin.
+// Rounds down to a whole sample of the plane, to a whole pair of pixels in YUY2 and its kin, or to
+// a whole group of six in v210.
 std::size_t MappedFrame::offset_in_plane(int plane, int x, int y) const {
   const GstVideoFormatInfo* format = frame_.info.finfo;
   gint components[GST_VIDEO_MAX_COMPONENTS];
   gst_video_format_info_component(format, plane, components);
   const int sparsest = components[1] >= 0 ? components[1] : components[0];
-  return std::size_t(y >> format->h_sub[sparsest]) * frame_.info.stride[plane] +
-         std::size_t(x >> format->w_sub[sparsest]) * format->pixel_stride[sparsest];
+  const std::size_t in_row =
+      description_.format == PixelFormat::v210
+          ? plane_size(PixelFormat::v210, x - x % 6, 1, plane).row_bytes
+          : std::size_t(x >> format->w_sub[sparsest]) * format->pixel_stride[sparsest];
+  return std::size_t(y >> format->h_sub[sparsest]) * frame_.info.stride[plane] + in_row;
 }
 
 // GStreamer takes a GstVideoMeta on trust, and one stray access on the GPU ends every stream that

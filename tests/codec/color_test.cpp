@@ -59,19 +59,17 @@ TEST_P(Color, EncoderRoundsTheExactConversion) {
 }
 
 TEST_P(Color, TenBitInputIsRoundedOnce) {
-  for (int seed = 0; seed < rounds(30); ++seed) {
+  for (int seed = 0; seed < rounds(60); ++seed) {
     Random random = seeded(seed);
-    Picture source(PixelFormat::p010, random.between(1, 20), 4, Spacing::random(random));
+    Picture source(random.among({PixelFormat::p010, PixelFormat::v210}), random.between(1, 20), 4,
+                   Spacing::random(random));
     source.color = {random.among(matrices), Range::limited};
     std::array<double, 3> levels{};
     for (int channel = 0; channel < 3; ++channel) {
       const int value = random.between(0, 1023);
       levels[channel] = value / 4.0;
-      for (int at = 0; at < source.width() * 4; ++at) {
-        std::uint8_t* top = &source.at(channel, at / 4, at % 4);
-        top[0] = value >> 2;
-        top[-1] = value << 6;
-      }
+      for (int at = 0; at < source.width() * 4; ++at)
+        source.set_ten_bits(channel, at / 4, at % 4, value);
     }
     const auto jpeg = encode(source, {100, Sampling::yuv420, 0}, random_memory(random));
     ASSERT_TRUE(succeeded(jpeg));

@@ -24,7 +24,7 @@ class Encode : public CodecTest {
 };
 
 TEST_P(Encode, ReadsPinnedPicturesWhereTheyAre) {
-  for (const FormatInfo& format : eight_bit_formats()) {
+  for (const FormatInfo& format : pixel_formats()) {
     const Picture picture = painted(format.format, 80, 35, Pattern::scene);
     const Buffer pinned = *device_->allocate(Memory::host, packed_size(format.format, 80, 35));
     for (std::uint8_t* next = pinned.data(); const Bytes& plane : picture.planes())
@@ -41,7 +41,7 @@ TEST_P(Encode, EqualsLibjpegOnRandomCases) {
     SCOPED_TRACE(seed);
     Random random = seeded(seed);
     const int longest = random.among({20, 70, 200});
-    Picture picture(random.among(eight_bit_formats()).format, random.between(1, longest),
+    Picture picture(random.among(pixel_formats()).format, random.between(1, longest),
                     random.between(1, longest), Spacing::random(random));
     paint(picture, random.among(all_patterns), random);
     expect_reference(picture,
@@ -54,7 +54,7 @@ TEST_P(Encode, EqualsLibjpegOnRandomCases) {
 
 TEST_P(Encode, EqualsLibjpegForEveryFormatAndSampling) {
   Random random = seeded(1);
-  for (const FormatInfo& info : eight_bit_formats()) {
+  for (const FormatInfo& info : pixel_formats()) {
     for (const Sampling sampling : all_samplings) {
       Picture picture(info.format, 43, 21, {16});
       paint(picture, Pattern::noise, random);

@@ -107,7 +107,7 @@ TEST_P(Tickets, AnyMixEncodesAsItsItemsDoAloneOnTheCpu) {
     samples_.clear();
     std::vector<EncodeItem> items(random.among({1, 1, 2, 9, 30}));
     for (EncodeItem& item : items) {
-      Picture picture(random.among(eight_bit_formats()).format, random.between(1, 130),
+      Picture picture(random.among(pixel_formats()).format, random.between(1, 130),
                       random.between(1, 90), Spacing::random(random));
       paint(picture, random.among(all_patterns), random);
       item = {add(picture, random).image(), random_settings(random, picture)};

@@ -325,7 +325,7 @@ TEST_F(EncoderElement, EncodesOnlyWhatCropMetaSelects) {
     const Picture whole = noise(format.format);
     Picture part = noise(format.format, 2, 21, 9);
     for (int plane = 0; plane < format.plane_count; ++plane) {
-      const PlaneSize skipped = plane_size(format.format, 8, 6, plane);
+      const PlaneSize skipped = plane_size(format.format, 12, 6, plane);
       const Plane from = whole.image().planes[plane];
       const Plane to = part.image().planes[plane];
       for (std::size_t row = 0; row < plane_size(format.format, 21, 9, plane).rows; ++row) {
@@ -334,11 +334,49 @@ TEST_F(EncoderElement, EncodesOnlyWhatCropMetaSelects) {
       }
     }
     encoder.set_input_caps(whole.caps());
-    const Owned<GstBuffer> jpeg = encoder.process(cropped(to_buffer(whole), 8, 6, 21, 9));
+    const Owned<GstBuffer> jpeg = encoder.process(cropped(to_buffer(whole), 12, 6, 21, 9));
     EXPECT_EQ(gst_buffer_get_video_crop_meta(jpeg.get()), nullptr);
     EXPECT_EQ(encoder.output("width") + "x" + encoder.output("height"), "21x9");
     encoder.set_input_caps(part.caps());
     EXPECT_EQ(bytes_of(jpeg.get()), encoder.encode(part));
+  }
+}
+
+TEST_F(EncoderElement, StartsACropOfV210AtAWholeGroup) {
+  const Picture whole = noise(v210);
+  Harness encoder(enc(), whole.caps());
+  const auto from_column = [&](guint x) {
+    return bytes_of(encoder.process(cropped(to_buffer(whole), x, 3, 21, 9)).get());
+  };
+  EXPECT_EQ(from_column(17), from_column(12));
+  EXPECT_NE(from_column(11), from_column(12));
+}
+
+TEST_F(EncoderElement, ReadsV210AsGStreamerPacksIt) {
+  Harness encoder(enc(), picture.caps());
+  for (const int width : {1, 8, 9, 10, 11, 12, 13, 48, 1280}) {
+    const Picture source = noise(y42b, 1, width, 3);
+    const Picture like = noise(v210, 1, width, 3);
+    const GstVideoInfo info = like.info();
+    const Image planes = source.image();
+    Bytes packed(info.size);
+    for (int y = 0; y < source.height; ++y) {
+      std::vector<guint16> ayuv(4 * width);
+      for (int at = 0; at < 3 * width; ++at) {
+        const auto [x, channel] = std::div(at, 3);
+        const auto [data, stride_bytes] = planes.planes[channel];
+        const int level = data[y * stride_bytes + (channel == 0 ? x : x / 2)];
+        const int zero = channel == 0 ? 0 : 128;
+        ayuv[4 * x + 1 + channel] = std::max(4 * zero + (level - zero) * 1023 / 255, 0) << 6;
+      }
+      gpointer data[GST_VIDEO_MAX_PLANES] = {packed.data()};
+      info.finfo->pack_func(info.finfo, GST_VIDEO_PACK_FLAG_NONE, ayuv.data(), 0, data, info.stride,
+                            GST_VIDEO_CHROMA_SITE_UNKNOWN, y, width);
+    }
+    encoder.set_input_caps(like.caps());
+    EXPECT_EQ(bytes_of(encoder.process(to_buffer(packed)).get()),
+              encoded(source, {.sampling = Sampling::yuv422}))
+        << "width " << width;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <string>
 
 namespace gpujpeg::test {
@@ -13,10 +14,18 @@ std::vector<FormatInfo> formats_with(bool (*wanted)(const FormatInfo&)) {
   return formats;
 }
 
+bool has_ten_bits(PixelFormat format) {
+  return format == PixelFormat::p010 || format == PixelFormat::v210;
+}
+
+// Where the Y, Cb and Cr of each of six pixels start in their four words of v210.
+constexpr int v210_bits[3][6] = {
+    {10, 32, 52, 74, 96, 116}, {0, 0, 42, 42, 84, 84}, {20, 20, 64, 64, 106, 106}};
+
 }  // namespace
 
 std::vector<FormatInfo> eight_bit_formats() {
-  return formats_with([](const FormatInfo& info) { return info.format != PixelFormat::p010; });
+  return formats_with([](const FormatInfo& info) { return !has_ten_bits(info.format); });
 }
 
 std::vector<FormatInfo> decodable_formats() {
@@ -40,7 +49,7 @@ Picture::Picture(PixelFormat format, int width, int height, const Spacing& spaci
     } else if (name == "YUYV" || name == "UYVY" || name == "YVYU") {
       channels_[index] = {0, static_cast<int>(name.find("YUV"[index])), index == 0 ? 2 : 4};
     } else if (format == PixelFormat::p010) {
-      channels_[index] = index == 0 ? Channel{0, 1, 2} : Channel{1, 2 * index - 1, 4};
+      channels_[index] = index == 0 ? Channel{0, 0, 2} : Channel{1, 2 * index - 2, 4};
     } else if (name.starts_with("NV") && index > 0) {
       channels_[index] = {1, order - 1, 2};
     } else {
@@ -57,7 +66,10 @@ Picture::Picture(PixelFormat format, int width, int height, const Spacing& spaci
   }
 }
 
-std::uint8_t& Picture::at(int channel, int x, int y) {
+std::uint8_t& Picture::first_byte(int channel, int x, int y) {
+  if (format_ == PixelFormat::v210)
+    return planes_[0].at(offset_bytes_ + y * strides_[0] + x / 6 * 16 +
+                         v210_bits[channel][x % 6] / 8);
   const Sampling sampling = channel == 0 ? Sampling::yuv444 : info().sampling;
   if (sampling != Sampling::yuv444) x /= sampling == Sampling::yuv411 ? 4 : 2;
   if (sampling == Sampling::yuv420) y /= 2;
@@ -65,8 +77,30 @@ std::uint8_t& Picture::at(int channel, int x, int y) {
   return planes_[plane].at(offset_bytes_ + y * strides_[plane] + x * step + offset);
 }
 
+int Picture::first_of_ten_bits(int channel, int x) const {
+  return format_ == PixelFormat::v210 ? v210_bits[channel][x % 6] % 8 : 6;
+}
+
+void Picture::set_ten_bits(int channel, int x, int y, int level) {
+  std::uint8_t* const bytes = &first_byte(channel, x, y);
+  const int shift = first_of_ten_bits(channel, x);
+  const int both = ((bytes[1] << 8 | bytes[0]) & ~(1023 << shift)) | level << shift;
+  bytes[0] = both;
+  bytes[1] = both >> 8;
+}
+
+std::uint8_t& Picture::at(int channel, int x, int y) {
+  if (has_ten_bits(format_)) throw std::logic_error("a sample of ten bits is not a byte");
+  return first_byte(channel, x, y);
+}
+
 std::uint8_t Picture::at(int channel, int x, int y) const {
-  return channel < channels() ? const_cast<Picture&>(*this).at(channel, x, y) : 128;
+  if (channel >= channels()) return 128;
+  const std::uint8_t* const bytes = &const_cast<Picture&>(*this).first_byte(channel, x, y);
+  if (!has_ten_bits(format_)) return bytes[0];
+  const int level = (bytes[1] << 8 | bytes[0]) >> first_of_ten_bits(channel, x) & 1023;
+  const int zero = channel == 0 ? 0 : 128;
+  return zero + std::lround((level - 4 * zero) * 255.0 / 1023);
 }
 
 Bytes Picture::interleaved() const {
@@ -89,6 +123,7 @@ Image Picture::image() const {
 }
 
 void paint(Picture& picture, Pattern pattern, Random& random) {
+  const bool is_deep = has_ten_bits(picture.info().format);
   for (int channel = 0; channel < picture.channels(); ++channel) {
     const int level = random.between(0, 255);
     const int period = random.among({2, 4, 8, 16});
@@ -115,7 +150,14 @@ void paint(Picture& picture, Pattern pattern, Random& random) {
       return scene(x, y);
     };
     for (int y = 0; y < picture.height(); ++y) {
-      for (int x = 0; x < picture.width(); ++x) picture.at(channel, x, y) = value(x, y);
+      for (int x = 0; x < picture.width(); ++x) {
+        const std::uint8_t top = value(x, y);
+        if (is_deep) {
+          picture.set_ten_bits(channel, x, y, top << 2 | top % 4);
+        } else {
+          picture.at(channel, x, y) = top;
+        }
+      }
     }
   }
 }

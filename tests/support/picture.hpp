@@ -61,9 +61,13 @@ class Picture {
   int height() const { return height_; }
   int channels() const { return info().sampling == Sampling::gray ? 1 : 3; }
 
-  /// The Y, Cb or Cr (or R, G or B) sample that covers a pixel; of a deeper one, its top byte.
+  /// The Y, Cb or Cr (or R, G or B) sample that covers a pixel. One of ten bits can only be read,
+  /// and is rounded to eight as a level of the full range.
   std::uint8_t& at(int channel, int x, int y);
   std::uint8_t at(int channel, int x, int y) const;
+
+  /// The bits around the sample stay as they are.
+  void set_ten_bits(int channel, int x, int y, int level);
 
   /// All channels of all pixels, as libjpeg takes and gives them.
   Bytes interleaved() const;
@@ -80,6 +84,9 @@ class Picture {
     int offset;
     int step;
   };
+
+  std::uint8_t& first_byte(int channel, int x, int y);
+  int first_of_ten_bits(int channel, int x) const;
 
   PixelFormat format_;
   int width_;

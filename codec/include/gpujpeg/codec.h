@@ -72,7 +72,9 @@ gjc_status gjc_copy(const gjc_device* device, void* destination, const void* sou
 
 /* ---- Pictures ---- */
 
-/* Names, plane order and byte order are GStreamer's. The decoder writes all but Y41B and P010. */
+/* Names, plane order and byte order are GStreamer's. The decoder writes all but Y41B, P010 and
+ * V210. The last two have ten bits a sample, which the encoder rounds to the eight that its JPEGs
+ * keep. */
 typedef enum gjc_format {
   GJC_FORMAT_I420 = 0,
   GJC_FORMAT_YV12 = 1,
@@ -95,7 +97,10 @@ typedef enum gjc_format {
   GJC_FORMAT_ABGR = 18,
   GJC_FORMAT_GRAY8 = 19,
   GJC_FORMAT_Y41B = 20,
-  GJC_FORMAT_P010 = 21
+  GJC_FORMAT_P010 = 21,
+  /* A row is whole groups of 6 pixels in 16 bytes. Capture cards and files pad it to a multiple of
+   * 128 bytes, which gjc_image_pack() does not: give their stride. */
+  GJC_FORMAT_V210 = 22
 } gjc_format;
 
 typedef enum gjc_matrix {

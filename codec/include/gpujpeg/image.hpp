@@ -10,7 +10,8 @@
 
 namespace gpujpeg {
 
-/// Names, plane order and byte order are GStreamer's. All but p010 have eight bits a sample.
+/// Names, plane order and byte order are GStreamer's. All but p010 and v210 have eight bits a
+/// sample. Those two have ten, which the encoder rounds to the eight that its JPEGs keep.
 /// Alpha is encoded only on request. The decoder writes 255 there, unless the JPEG has alpha too.
 enum class PixelFormat {
   i420,
@@ -35,6 +36,9 @@ enum class PixelFormat {
   gray8,
   y41b,
   p010,
+  /// A row is whole groups of 6 pixels in 16 bytes. Capture cards and files pad it to a multiple of
+  /// 128 bytes, which packed_image() does not: give their stride.
+  v210,
 };
 
 /// How much chroma a picture holds.
