@@ -29,6 +29,8 @@ elements_sources = files(
   'encoder/encoder_caps.cpp',
   'encoder/encoder_element.cpp',
   'encoder/encoder_settings.cpp',
+  'encoder/encoder_slot.cpp',
+  'encoder/field_splitter.cpp',
   'memory/host_memory.cpp',
   'memory/mapped_frame.cpp',
   'memory/placement.cpp',

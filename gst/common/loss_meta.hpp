@@ -3,17 +3,22 @@
 
 #include <gst/gst.h>
 
-#include <span>
+#include <array>
 #include <vector>
 
 namespace gpujpeg::plugin {
 
-/// Once, before the other two. It is a GstCustomMeta, so applications need no header for it.
+/// Those of a buffer's first JPEG, and of its second field.
+using LostIntervals = std::array<std::vector<int>, 2>;
+
+/// Once, before the others. It is a GstCustomMeta, so applications need no header for it.
 void register_loss_meta();
 
-void add_loss_meta(GstBuffer* jpeg, std::span<const int> intervals);
+void add_loss_meta(GstBuffer* jpeg, const LostIntervals& lost);
+
+bool has_loss_meta(GstBuffer* jpeg);
 
 /// Empty if the buffer has no such meta.
-std::vector<int> lost_intervals_of(GstBuffer* jpeg);
+LostIntervals lost_intervals_of(GstBuffer* jpeg);
 
 }  // namespace gpujpeg::plugin

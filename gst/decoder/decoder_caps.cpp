@@ -123,7 +123,7 @@ Owned<GstCaps> choose_output_caps(const PictureShape& jpeg, const GstVideoInfo& 
   GstVideoInfo info = stream;
   info.finfo =
       gst_video_format_get_info(gst_video_format_from_string(std::string(format.name).c_str()));
-  if (jpeg.is_woven()) {
+  if (jpeg.is_woven() && info.interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED) {
     info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
     GST_VIDEO_INFO_FIELD_ORDER(&info) = jpeg.field_order;
   }

@@ -318,7 +318,7 @@ class DecoderElement final : public CodecElement {
       if (const Status sound = slot.decoder.check(slot.picture); !sound) return sound.error();
     }
     slot.lost_intervals = lost_intervals_of(slot.frame->input_buffer);
-    if (!slot.lost_intervals.empty() && !conceals()) return slot.loss();
+    if (slot.lost_count() > 0 && !conceals()) return slot.loss();
     const GstFlowReturn flow = state_->output.allocate(queue(), slot.frame.get(), shape);
     if (const auto& layout = state_->output.layout()) slot.layout = *layout;
     return flow;

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "gst/coding/stats.hpp"
+#include "gst/common/interlacing.hpp"
 #include "gst/common/messages.hpp"
 #include "gst/decoder/picture_decoder.hpp"
 #include "gst/memory/mapped_frame.hpp"
@@ -34,12 +34,14 @@ struct DecoderSlot {
     stop_decoding();
   }
 
+  std::size_t lost_count() const { return lost_intervals[0].size() + lost_intervals[1].size(); }
+
   /// After complete(): whether that found damage, or decoded filler.
-  bool is_damaged() const { return status ? !lost_intervals.empty() : is_damage(status.error()); }
+  bool is_damaged() const { return status ? lost_count() > 0 : is_damage(status.error()); }
 
   Error loss() const {
-    return {ErrorKind::truncated, std::to_string(lost_intervals.size()) +
-                                      " of the JPEG's restart intervals were lost on the way"};
+    return {ErrorKind::truncated,
+            std::to_string(lost_count()) + " of the JPEG's restart intervals were lost on the way"};
   }
 
   /// If it is damaged. `previous` has the same layout, or is null.
@@ -61,7 +63,7 @@ struct DecoderSlot {
     } else if (salvaged) {
       status = decoder.conceal(picture, *image, filling ? &*filling : nullptr, raw.stream());
     }
-    if (status && filling && !lost_intervals.empty()) {
+    if (status && filling && lost_count() > 0) {
       status = decoder.patch(picture, lost_intervals, *image, *filling, raw.stream());
     }
   }
@@ -78,7 +80,10 @@ struct DecoderSlot {
   void flag_output() const {
     GstBuffer* buffer = frame->output_buffer;
     if (concealed) GST_BUFFER_FLAG_SET(buffer, GST_BUFFER_FLAG_CORRUPTED);
-    if (picture.shape.is_woven()) GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    copy_field_flags(layout.info, frame->input_buffer, buffer);
+    if (!picture.shape.is_woven()) return;
+    GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    GST_BUFFER_FLAG_UNSET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
     if (picture.shape.field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST) {
       GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF);
     }
@@ -98,7 +103,7 @@ struct DecoderSlot {
 
   Owned<GstVideoCodecFrame> frame;
   CodedPicture picture{};
-  std::vector<int> lost_intervals;  ///< Those that hold only filler.
+  LostIntervals lost_intervals;  ///< Those that hold only filler.
   FrameLayout layout{};
   Status status = std::monostate{};
   std::optional<Error> concealed;

@@ -60,6 +60,19 @@ Status PictureDecoder::conceal(const CodedPicture& picture, const Image& image,
   return weaver_.join(picture);
 }
 
+Status PictureDecoder::patch(const CodedPicture& picture, const LostIntervals& lost,
+                             const Image& image, const Image& previous, CudaStream stream) {
+  const auto parts = weaver_.split(picture, image, &previous);
+  if (!parts) return parts.error();
+  for (const auto& [jpeg, rows, before] : *parts) {
+    const std::vector<int>& intervals = lost[jpeg.data() == picture.first.bytes.data() ? 0 : 1];
+    if (intervals.empty() || !before) continue;
+    if (Status patched = decoder_.patch(jpeg, intervals, rows, *before, stream); !patched)
+      return patched;
+  }
+  return weaver_.join(picture);
+}
+
 Status PictureDecoder::check(const CodedPicture& picture) {
   const PictureShape& shape = picture.shape;
   const Memory memory = device_.backend() == Backend::cuda ? Memory::device : Memory::host;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "gst/coding/pacing.hpp"
+#include "gst/common/loss_meta.hpp"
 #include "gst/decoder/weaver.hpp"
 
 namespace gpujpeg::plugin {
@@ -36,12 +37,8 @@ class PictureDecoder {
                  CudaStream stream);
 
   /// Covers these restart intervals of a decoded picture with the same parts of `previous`.
-  /// Fields are left as they are, since RTP brings no pairs of them.
-  Status patch(const CodedPicture& picture, std::span<const int> intervals, const Image& image,
-               const Image& previous, CudaStream stream) {
-    if (picture.shape.is_woven()) return std::monostate{};
-    return decoder_.patch(picture.first.bytes, intervals, image, previous, stream);
-  }
+  Status patch(const CodedPicture& picture, const LostIntervals& lost, const Image& image,
+               const Image& previous, CudaStream stream);
 
   /// Whether the picture decodes, for when there is no image for it yet.
   Status check(const CodedPicture& picture);

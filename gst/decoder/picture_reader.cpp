@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "gst/common/loss_meta.hpp"
+
 namespace gpujpeg::plugin {
 namespace {
 
@@ -83,6 +85,11 @@ void PictureReader::push(Owned<GstVideoCodecFrame> frame, std::uint64_t max_pixe
       has_pairs_in_buffers_ = true;
       return emit(std::move(frame), weave(std::move(jpeg), *std::move(second)));
     }
+  }
+  // Our receivers give both fields together, so there is no other to wait for.
+  if (could_be_field && container_.is_interlaced && has_loss_meta(frame->input_buffer)) {
+    release_field();
+    return emit(std::move(frame), half_picture(container_, std::move(jpeg), last_shape_));
   }
   if (could_be_field) return take_lone({std::move(frame), std::move(jpeg)});
   take_whole(std::move(frame), std::move(jpeg));

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "gst/common/interlacing.hpp"
+
 namespace gpujpeg::plugin {
 namespace {
 
@@ -11,15 +13,6 @@ int plane_count(const Image& image) { return format_info(image.format).plane_cou
 
 PlaneSize size_of(const Image& image, int height, int plane) {
   return plane_size(image.format, image.width, height, plane);
-}
-
-/// Every other row of `frame`, from `first_row`.
-Image field_of(Image frame, int first_row, int height) {
-  frame.height = height;
-  for (Plane& plane : std::span(frame.planes).first(plane_count(frame))) {
-    plane = {plane.data + first_row * plane.stride_bytes, 2 * plane.stride_bytes};
-  }
-  return frame;
 }
 
 /// The least height of a frame that has room for this field, chroma rows included.

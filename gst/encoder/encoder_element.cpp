@@ -1,16 +1,19 @@
 // gpujpegenc.
 #include <gst/video/gstvideoencoder.h>
 
+#include <algorithm>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "gpujpeg/encoder.hpp"
 #include "gst/coding/codec_element.hpp"
 #include "gst/common/element_type.hpp"
 #include "gst/common/elements.hpp"
+#include "gst/common/fields_query.hpp"
+#include "gst/common/interlacing.hpp"
 #include "gst/common/messages.hpp"
 #include "gst/common/raw_video.hpp"
 #include "gst/encoder/budget_warnings.hpp"
@@ -101,21 +104,23 @@ class EncoderElement final : public CodecElement {
     Sampling sampling;
     std::optional<Sampling> asked_sampling;
     ColorMode color_mode;
+    bool peer_wants_fields;
     bool outdated = false;
   };
 
   /// From start() to stop(), under the stream lock.
   struct State {
-    State(Encoder codec, const Device& /*device*/, std::size_t depth)
-        : encoder(std::move(codec)), slots(depth) {}
+    State(Encoder codec, const Device& device, std::size_t depth) : encoder(std::move(codec)) {
+      while (slots.size() < depth) slots.emplace_back(device);
+    }
 
     Encoder encoder;
-    std::vector<EncoderSlot> slots;
+    std::deque<EncoderSlot> slots;
     Owned<GstVideoCodecState> input{};
     std::optional<Agreement> agreement{};
     RefusalReporter refusals{};
     BudgetWarnings budget_warnings{};
-    double last_quality = 0;  ///< Of the last frame that was delivered.
+    Qualities last_qualities{};  ///< Of the last frame that was delivered.
     std::size_t last_bytes = 0;
   };
 
@@ -156,6 +161,7 @@ class EncoderElement final : public CodecElement {
 
   gboolean sink_query(GstQuery* query) {
     if (GST_QUERY_TYPE(query) == GST_QUERY_CONVERT) return convert_by_caps(base_->sinkpad, query);
+    if (is_fields_query(query)) return FALSE;  // It is another encoder's, whose JPEG ends here.
     return answer_sink_query(query) || Type::parent()->sink_query(base_, query);
   }
 
@@ -248,7 +254,11 @@ class EncoderElement final : public CodecElement {
     if (const Result<EncodeSettings> for_codec = settings.for_codec(*sampling, *input)) {
       static_cast<void>(prepare(state_->encoder, *frames, *for_codec, state_->slots.size()));
     }
-    state_->agreement = {{input->info, *frames}, *sampling, settings.sampling, settings.color_mode};
+    state_->agreement = {{input->info, *frames},
+                         *sampling,
+                         settings.sampling,
+                         settings.color_mode,
+                         peer_wants_fields(base_->srcpad)};
     return GST_FLOW_OK;
   }
 
@@ -265,18 +275,25 @@ class EncoderElement final : public CodecElement {
         settings.for_codec(agreement->sampling, *state_->input);
     if (!for_codec) return post_error(element(), "Could not encode a frame", for_codec.error());
     slot.settings = *for_codec;
-    slot.settings.previous_quality = state_->last_quality;
+    slot.previous_qualities = state_->last_qualities;
+    const bool splits = settings.fields == FieldCoding::automatic
+                            ? agreement->peer_wants_fields
+                            : settings.fields == FieldCoding::on;
+    slot.fields = splits && slot.part.h > 1
+                      ? field_order_of(slot.layout.info, slot.frame->input_buffer)
+                      : std::nullopt;
     slot.properties = settings;
     fit_to_link(slot);
     return GST_FLOW_OK;
   }
 
   void fit_to_link(EncoderSlot& slot) {
-    const std::optional<std::size_t> budget = link_budgets_.next(slot.layout.image, slot.settings);
+    const std::optional<std::size_t> budget =
+        link_budgets_.next(slot.layout.image, slot.settings, slot.fields ? 2 : 1);
     std::size_t& max_bytes = slot.settings.max_bytes;
     // A budget costs the CPU several times the work, so there it waits until it is needed.
     const bool can_do_without = budget && placement().device.backend() == Backend::cpu &&
-                                state_->last_quality >= slot.settings.quality &&
+                                std::ranges::min(state_->last_qualities) >= slot.settings.quality &&
                                 state_->last_bytes <= *budget;
     slot.fits_link = budget && !can_do_without && (max_bytes == 0 || *budget < max_bytes);
     if (budget && slot.fits_link) max_bytes = *budget;
@@ -307,22 +324,24 @@ class EncoderElement final : public CodecElement {
     EncoderSlot& slot = state_->slots[index];
     slot.time += waited;
     slot.complete();
-    slot.follow(state_->last_quality, state_->encoder, pacing());
-    if (!slot.encoded) {
+    slot.follow(state_->last_qualities, state_->encoder, pacing());
+    if (!slot.jpeg) {
       const GstFlowReturn flow =
-          post_error(element(), "Could not encode a frame", slot.encoded.error());
+          post_error(element(), "Could not encode a frame", slot.jpeg.error());
       abandon(index);
       return flow;
     }
-    const double quality = state_->last_quality = slot.quality();
+    state_->last_qualities = slot.qualities;
+    const double quality = std::ranges::min(slot.qualities);
     update_stats([&](Stats& stats) {
-      stats.count_frame(slot.encoded->jpeg.size(), slot.time);
+      stats.count_frame(slot.jpeg->size(), slot.time);
       stats.quality = quality;
     });
-    state_->last_bytes = slot.encoded->jpeg.size();
+    state_->last_bytes = slot.jpeg->size();
     if (!slot.fits_link)
       state_->budget_warnings.check(element(), quality, slot.settings.max_bytes, slot.properties);
-    slot.frame->output_buffer = wrap_buffer(std::move(slot.encoded->jpeg)).release();
+    slot.frame->output_buffer = wrap_buffer(*std::move(slot.jpeg)).release();
+    copy_field_flags(slot.layout.info, slot.frame->input_buffer, slot.frame->output_buffer);
     GST_VIDEO_CODEC_FRAME_SET_SYNC_POINT(slot.frame.get());
     return gst_video_encoder_finish_frame(base_, slot.take_frame().release());
   }

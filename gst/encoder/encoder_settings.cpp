@@ -45,6 +45,17 @@ GType color_mode_type() {
   return type;
 }
 
+GType field_coding_type() {
+  static constexpr GEnumValue values[] = {
+      {int(FieldCoding::automatic), "A JPEG for each field if rtpgpujpegsink asks for that",
+       "auto"},
+      {int(FieldCoding::on), "A JPEG for each field", "on"},
+      {int(FieldCoding::off), "One JPEG for the frame", "off"},
+      {}};
+  static const GType type = define_enum("GstGpuJpegFieldCoding", values);
+  return type;
+}
+
 // A variable frame rate goes by its maximum, if the caps give one.
 std::optional<std::size_t> bytes_per_frame(guint bitrate_kbits, const GstVideoCodecState& input) {
   int frames = input.info.fps_n;
@@ -62,12 +73,14 @@ std::optional<std::size_t> bytes_per_frame(guint bitrate_kbits, const GstVideoCo
 
 Result<EncodeSettings> EncoderSettings::for_codec(Sampling negotiated,
                                                   const GstVideoCodecState& input) const {
-  EncodeSettings settings{.quality = quality,
-                          .sampling = negotiated,
-                          .restart_interval = restart_interval,
-                          .interleaved = interleaved,
-                          .optimize_huffman = optimize_huffman,
-                          .max_bytes = max_frame_bytes};
+  EncodeSettings settings{
+      .quality = quality,
+      .sampling = negotiated,
+      .restart_interval = restart_interval,
+      .interleaved = interleaved,
+      .optimize_huffman = optimize_huffman,
+      .max_bytes = max_frame_bytes,
+      .alpha = alpha && GST_VIDEO_INFO_HAS_ALPHA(&input.info) && negotiated != Sampling::gray};
   if (bitrate_kbits == 0) return settings;
   const std::optional<std::size_t> share = bytes_per_frame(bitrate_kbits, input);
   if (!share) {
@@ -121,6 +134,13 @@ void EncoderSettings::install_properties(GObjectClass* klass, guint first_id) {
       g_param_spec_uint("max-frame-size", "Maximum frame size",
                         "Lower the quality until each frame fits this many bytes (0 = no limit)", 0,
                         G_MAXUINT, defaults.max_frame_bytes, flags));
+  install(Property::fields, g_param_spec_enum("fields", "Fields", "How to code an interlaced frame",
+                                              field_coding_type(), int(defaults.fields), flags));
+  install(Property::alpha,
+          g_param_spec_boolean("alpha", "Alpha",
+                               "Keep the input's alpha as a fourth component, which few other "
+                               "decoders read (not under a budget)",
+                               defaults.alpha, flags));
 }
 
 void EncoderSettings::set(Property property, const GValue* value) {
@@ -152,6 +172,12 @@ void EncoderSettings::set(Property property, const GValue* value) {
     case Property::max_frame_size:
       max_frame_bytes = g_value_get_uint(value);
       break;
+    case Property::fields:
+      fields = FieldCoding(g_value_get_enum(value));
+      break;
+    case Property::alpha:
+      alpha = g_value_get_boolean(value);
+      break;
   }
 }
 
@@ -175,6 +201,10 @@ void EncoderSettings::get(Property property, GValue* value) const {
       return g_value_set_uint(value, bitrate_kbits);
     case Property::max_frame_size:
       return g_value_set_uint(value, max_frame_bytes);
+    case Property::fields:
+      return g_value_set_enum(value, int(fields));
+    case Property::alpha:
+      return g_value_set_boolean(value, alpha);
   }
 }
 

@@ -10,6 +10,7 @@
 namespace gpujpeg::plugin {
 
 enum class ColorMode { convert, passthrough };
+enum class FieldCoding { automatic, on, off };
 
 struct EncoderSettings {
   enum class Property : guint {
@@ -21,7 +22,9 @@ struct EncoderSettings {
     optimize_huffman,
     snapshot,
     bitrate,
-    max_frame_size
+    max_frame_size,
+    fields,
+    alpha
   };
 
   int quality = EncodeSettings{}.quality;
@@ -33,6 +36,8 @@ struct EncoderSettings {
   bool snapshot = false;
   guint bitrate_kbits = 0;
   guint max_frame_bytes = 0;
+  FieldCoding fields = FieldCoding::automatic;
+  bool alpha = false;
 
   /// Each property's id is `first_id` plus its place in Property.
   static void install_properties(GObjectClass* klass, guint first_id);

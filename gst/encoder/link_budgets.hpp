@@ -29,7 +29,7 @@ class LinkBudgets {
 
   /// For each frame: the tightest, or none. It never asks for less than a usable picture takes,
   /// since the sink can do better by skipping frames.
-  std::optional<std::size_t> next(const Image& image, const EncodeSettings& settings) {
+  std::optional<std::size_t> next(Image image, const EncodeSettings& settings, int jpegs) {
     const std::lock_guard lock(mutex_);
     std::optional<std::size_t> least;
     for (auto& [sink, wish] : wishes_) {
@@ -38,8 +38,9 @@ class LinkBudgets {
     }
     // A sink repeats its wish with every frame, so one that does not has gone.
     std::erase_if(wishes_, [](const auto& each) { return each.second.age_frames > 120; });
-    if (!least) return std::nullopt;
-    return std::max(*least, usable_bytes(image, settings));
+    if (!least || settings.alpha) return std::nullopt;  // The codec has no budget for alpha.
+    image.height = (image.height + jpegs - 1) / jpegs;
+    return std::max(*least, jpegs * usable_bytes(image, settings));
   }
 
  private:
@@ -48,10 +49,13 @@ class LinkBudgets {
     int age_frames;
   };
 
-  // About twice a grey frame's, whatever the sampling that RTP allows.
+  // About twice a grey frame's.
   static std::size_t usable_bytes(const Image& image, const EncodeSettings& settings) {
     constexpr std::size_t header_bytes = 1024, bytes_per_mcu = 4, bytes_per_marker = 3;
-    const std::size_t mcus = std::size_t(image.width / 16 + 1) * (image.height / 8 + 1);
+    const bool is_narrow =
+        settings.sampling != Sampling::yuv420 && settings.sampling != Sampling::yuv422;
+    const std::size_t mcus =
+        std::size_t(image.width / (is_narrow ? 8 : 16) + 1) * (image.height / 8 + 1);
     const std::size_t markers =
         settings.restart_interval > 0 ? mcus / settings.restart_interval : 0;
     return header_bytes + mcus * bytes_per_mcu + markers * bytes_per_marker;

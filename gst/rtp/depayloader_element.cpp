@@ -142,6 +142,7 @@ class DepayloaderElement {
     StreamDescription stream;
     bool reads_size_extension = true;
     rtp::PictureSize announced;
+    rtp::Labels announced_labels;
     bool extensions_shape_caps = false;
     Reassembler::Time upstream_latency{};
     WarningLimit losses{GST_STREAM_ERROR_DECODE};
@@ -256,7 +257,7 @@ class DepayloaderElement {
     const rtp::HeaderExtension extension = header_extension_of(packet);
     rtp::PictureSize size;
     if (extension.profile != 0 && state.reads_size_extension) size = read_size_extension(packet);
-    const bool has_only_size = size.width > 0 && extension.data.size() < sizeof(SizeExtension);
+    const bool has_only_size = size.width > 0 && extension.data.size() < size_extension_bytes;
     const auto* payload = static_cast<const std::uint8_t*>(gst_rtp_buffer_get_payload(packet));
     const Reassembler::Time now = state.now();
     state.reassembler.set_patience(patience(state));
@@ -322,12 +323,16 @@ class DepayloaderElement {
     ExtensionReader extensions(base_);
     add_extras(frame.attachments, extensions, buffer.get());
     state.extensions_shape_caps |= extensions.wants_new_caps();
-    if (state.announced != frame.size || extensions.wants_new_caps()) {
-      const Owned<GstCaps> caps = jpeg_caps(frame.size, state.stream.rate);
+    const rtp::Labels labels = frame.labels.of_stream();
+    if (state.announced != frame.size || state.announced_labels != labels ||
+        extensions.wants_new_caps()) {
+      const Owned<GstCaps> caps = jpeg_caps(frame.size, state.stream.rate, labels);
       if (state.extensions_shape_caps && !extensions.update(caps.get())) return;
       state.announced =
           gst_pad_set_caps(base_->srcpad, caps.get()) ? frame.size : rtp::PictureSize{};
+      state.announced_labels = labels;
     }
+    apply_labels(frame.labels, buffer.get());
     flag_losses(frame, buffer.get());
     ExtensionReader::push(base_, std::move(buffer));
   }

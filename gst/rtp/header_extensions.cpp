@@ -9,11 +9,6 @@
 namespace gpujpeg::plugin {
 namespace {
 
-constexpr int one_byte_profile = 0xBEDE;
-constexpr int two_byte_profile = 0x1000;  // Its low four bits are the application's.
-constexpr int padding_id = 0;
-constexpr int one_byte_stop_id = 15;
-
 // It is looked up at run time, because a plugin built against 1.22 also loads into later versions.
 using SetAggregation = void(GstRTPBaseDepayload*, gboolean);
 SetAggregation* set_aggregation() {
@@ -22,29 +17,7 @@ SetAggregation* set_aggregation() {
   return function;
 }
 
-// Calls visit(id, data) for each element (RFC 8285, 4.2 and 4.3).
-template <typename Visit>
-void for_each_element(const rtp::HeaderExtension& extension, const Visit& visit) {
-  const bool is_short = extension.profile == one_byte_profile;
-  const std::size_t head_bytes = is_short ? 1 : 2;
-  for (auto rest = extension.data; rest.size() >= head_bytes;) {
-    const int id = is_short ? rest[0] >> 4 : rest[0];
-    if (id == padding_id) {
-      rest = rest.subspan(1);
-      continue;
-    }
-    const std::size_t bytes = is_short ? (rest[0] & 15) + 1 : rest[1];
-    if ((is_short && id == one_byte_stop_id) || head_bytes + bytes > rest.size()) return;
-    visit(id, rest.subspan(head_bytes, bytes));
-    rest = rest.subspan(head_bytes + bytes);
-  }
-}
-
 }  // namespace
-
-bool has_numbered_elements(const rtp::HeaderExtension& extension) {
-  return extension.profile == one_byte_profile || (extension.profile & ~15) == two_byte_profile;
-}
 
 bool ExtensionReader::is_available() { return set_aggregation() != nullptr; }
 
@@ -61,10 +34,11 @@ const std::vector<ExtensionReader::Extension>& ExtensionReader::extensions() {
 }
 
 void ExtensionReader::read(const rtp::HeaderExtension& extension, GstBuffer* frame) {
-  const GstRTPHeaderExtensionFlags form = extension.profile == one_byte_profile
-                                              ? GST_RTP_HEADER_EXTENSION_ONE_BYTE
-                                              : GST_RTP_HEADER_EXTENSION_TWO_BYTE;
-  for_each_element(extension, [&](guint id, std::span<const std::uint8_t> data) {
+  const GstRTPHeaderExtensionFlags form =
+      extension.profile == rtp::HeaderExtension::one_byte_profile
+          ? GST_RTP_HEADER_EXTENSION_ONE_BYTE
+          : GST_RTP_HEADER_EXTENSION_TWO_BYTE;
+  extension.for_each_element([&](guint id, std::span<const std::uint8_t> data) {
     const auto found = std::ranges::find(extensions(), id, [](const Extension& each) {
       return gst_rtp_header_extension_get_id(each.get());
     });

@@ -16,9 +16,6 @@
 
 namespace gpujpeg::plugin {
 
-/// Whether this is of a form that negotiated extensions are sent in.
-bool has_numbered_elements(const rtp::HeaderExtension& extension);
-
 /// Reads them for one frame.
 class ExtensionReader {
  public:

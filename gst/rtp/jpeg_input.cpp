@@ -3,6 +3,57 @@
 #include <utility>
 
 namespace gpujpeg::plugin {
+namespace {
+
+rtp::Interlacing interlacing_of(const GstStructure* caps, GstBuffer* frame) {
+  using Mode = rtp::Interlacing::Mode;
+  const auto says = [&](const char* field, const char* value) {
+    return g_strcmp0(gst_structure_get_string(caps, field), value) == 0;
+  };
+  const bool says_top = says("field-order", "top-field-first");
+  const bool has_order = says_top || says("field-order", "bottom-field-first");
+  const bool is_mixed = says("interlace-mode", "mixed");
+  if (!is_mixed && !says("interlace-mode", "interleaved") &&
+      !(has_order && !gst_structure_has_field(caps, "interlace-mode"))) {
+    return {};
+  }
+  return {
+      .mode = is_mixed ? Mode::mixed : Mode::interleaved,
+      .has_fixed_order = has_order,
+      .is_top_first =
+          has_order ? says_top : GST_BUFFER_FLAG_IS_SET(frame, GST_VIDEO_BUFFER_FLAG_TFF),
+      .is_interlaced = !is_mixed || GST_BUFFER_FLAG_IS_SET(frame, GST_VIDEO_BUFFER_FLAG_INTERLACED),
+      .repeats_first_field = GST_BUFFER_FLAG_IS_SET(frame, GST_VIDEO_BUFFER_FLAG_RFF)};
+}
+
+rtp::Timecode timecode_of(const GstVideoTimeCode& code) {
+  return {.hours = static_cast<int>(code.hours),
+          .minutes = static_cast<int>(code.minutes),
+          .seconds = static_cast<int>(code.seconds),
+          .frames = static_cast<int>(code.frames),
+          .rate = {static_cast<int>(code.config.fps_n), static_cast<int>(code.config.fps_d)},
+          .drops_frames = (code.config.flags & GST_VIDEO_TIME_CODE_FLAGS_DROP_FRAME) != 0,
+          .is_interlaced = (code.config.flags & GST_VIDEO_TIME_CODE_FLAGS_INTERLACED) != 0,
+          .field = static_cast<int>(code.field_count)};
+}
+
+}  // namespace
+
+rtp::Labels labels_of(GstPad* sink, GstBuffer* frame) {
+  rtp::Labels labels;
+  if (const Owned<GstCaps> caps{gst_pad_get_current_caps(sink)}) {
+    const GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
+    rtp::Fraction aspect;
+    gst_structure_get_fraction(fields, "pixel-aspect-ratio", &aspect.numerator,
+                               &aspect.denominator);
+    if (aspect.numerator > 0) labels.pixel_aspect = aspect;
+    labels.interlacing = interlacing_of(fields, frame);
+  }
+  if (const GstVideoTimeCodeMeta* meta = gst_buffer_get_video_time_code_meta(frame)) {
+    labels.timecode = timecode_of(meta->tc);
+  }
+  return labels;
+}
 
 Owned<GstCaps> carried_jpeg_caps() {
   return Owned<GstCaps>(gst_caps_from_string("image/jpeg, sampling={ YCbCr-4:2:0, YCbCr-4:2:2 }"));
@@ -10,10 +61,11 @@ Owned<GstCaps> carried_jpeg_caps() {
 
 // Only those who speak of sampling are steered. A list of samplings would leave the caps of a
 // filter behind filesrc unfixed.
-Owned<GstCaps> steer_jpeg_caps(GstCaps* filter) {
-  Owned<GstCaps> steering = carried_jpeg_caps();
-  if (!filter || gst_caps_is_any(filter)) return steering;
+Owned<GstCaps> steer_jpeg_caps(GstCaps* filter, bool extended_formats) {
   const Owned<GstCaps> any_jpeg(gst_caps_new_empty_simple("image/jpeg"));
+  Owned<GstCaps> steering =
+      extended_formats ? Owned<GstCaps>(gst_caps_ref(any_jpeg.get())) : carried_jpeg_caps();
+  if (!filter || gst_caps_is_any(filter)) return steering;
   Owned<GstCaps> result(gst_caps_new_empty());
   for (guint i = 0; i < gst_caps_get_size(filter); ++i) {
     const Owned<GstCaps> offer(gst_caps_copy_nth(filter, i));

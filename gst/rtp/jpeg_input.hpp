@@ -5,13 +5,18 @@
 
 #include "gst/common/handles.hpp"
 #include "gst/common/messages.hpp"
+#include "gst/transport/labels.hpp"
 
 namespace gpujpeg::plugin {
 
 Owned<GstCaps> carried_jpeg_caps();
 
-/// The answer to a caps query with this filter, which may be null.
-Owned<GstCaps> steer_jpeg_caps(GstCaps* filter);
+/// The answer to a caps query with this filter, which may be null. With extended formats, any
+/// JPEG will do.
+Owned<GstCaps> steer_jpeg_caps(GstCaps* filter, bool extended_formats = false);
+
+/// Those of a frame that has come in by this pad, for Packetizer::cut(). The rate is left out.
+rtp::Labels labels_of(GstPad* sink, GstBuffer* frame);
 
 /// False for any other query than accept-caps.
 bool answer_accept_jpeg(GstQuery* query);

@@ -36,7 +36,7 @@ rtp::Reassembler::Attachment keep_extras(GstRTPBuffer* packet,
                                          bool names_sources) {
   const CrossingMetas metas(packet->buffer);
   const bool keeps_metas = names_sources || !metas.empty();
-  const bool keeps_extension = has_numbered_elements(extension) && ExtensionReader::is_available();
+  const bool keeps_extension = extension.has_elements() && ExtensionReader::is_available();
   if (!keeps_metas && !keeps_extension) return nullptr;
 
   auto extras = std::make_shared<Extras>();

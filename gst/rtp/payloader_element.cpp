@@ -2,6 +2,7 @@
 #include <gst/rtp/gstrtpbasepayload.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <memory>
 #include <utility>
@@ -35,10 +36,16 @@ class PayloaderElement {
     g_object_class_install_property(
         G_OBJECT_CLASS(klass), size_extension_property,
         g_param_spec_boolean("size-extension", "Size extension",
-                             "Send a size that RFC 2435 cannot express in an RTP header extension "
-                             "(not for SMPTE 2022-1 FEC)",
+                             "Send a size or labels that RFC 2435 cannot express in an RTP header "
+                             "extension (not for SMPTE 2022-1 FEC)",
                              TRUE,
                              property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
+    g_object_class_install_property(
+        G_OBJECT_CLASS(klass), extended_formats_property,
+        g_param_spec_boolean("extended-formats", "Extended formats",
+                             "Send 4:4:4, grey, alpha and any other JPEG that RFC 2435 lacks, in a "
+                             "form that only this plugin reads",
+                             FALSE, property_flags(G_PARAM_READWRITE)));
 
     element_class->change_state = Type::call<&PayloaderElement::change_state>;
     klass->query = Type::call<&PayloaderElement::sink_query>;
@@ -50,14 +57,16 @@ class PayloaderElement {
 
   void set_property(guint id, const GValue* value, GParamSpec* /*spec*/) {
     if (id == size_extension_property) sends_size_ = g_value_get_boolean(value);
+    if (id == extended_formats_property) extends_formats_ = g_value_get_boolean(value);
   }
 
   void get_property(guint id, GValue* value, GParamSpec* /*spec*/) const {
     if (id == size_extension_property) g_value_set_boolean(value, sends_size_);
+    if (id == extended_formats_property) g_value_set_boolean(value, extends_formats_);
   }
 
  private:
-  enum : guint { size_extension_property = 1 };
+  enum : guint { size_extension_property = 1, extended_formats_property };
   static constexpr guint static_payload_type = 26;
 
   // Few enough that the receiver is at work while the rest are made, and enough to send in bulk.
@@ -68,6 +77,8 @@ class PayloaderElement {
     rtp::Packetizer packetizer;
     StreamDescription stream;
     JpegRefusals refusals;
+    std::optional<std::string_view> obstacle;  ///< To labels, as of the last announcement.
+    Notices notices{GST_STREAM_ERROR_FORMAT};
   };
 
   GstElement* element() const { return GST_ELEMENT_CAST(base_); }
@@ -86,7 +97,9 @@ class PayloaderElement {
     return answer_accept_jpeg(query) || Type::parent()->query(base_, pad, query);
   }
 
-  GstCaps* sink_caps(GstPad* /*pad*/, GstCaps* filter) { return steer_jpeg_caps(filter).release(); }
+  GstCaps* sink_caps(GstPad* /*pad*/, GstCaps* filter) {
+    return steer_jpeg_caps(filter, extends_formats_).release();
+  }
 
   gboolean sink_event(GstEvent* event) {
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) state_->refusals.end_stream(element());
@@ -105,7 +118,11 @@ class PayloaderElement {
   gboolean announce() {
     gst_rtp_base_payload_set_options(base_, "video", base_->pt != static_payload_type, "JPEG",
                                      rtp_clock_rate);
-    return gst_rtp_base_payload_set_outcaps_structure(base_, state_->stream.to_rtp_fields().get());
+    const std::shared_ptr<State> state = state_;
+    const gboolean is_taken =
+        gst_rtp_base_payload_set_outcaps_structure(base_, state->stream.to_rtp_fields().get());
+    state->obstacle = obstacle_to_labels(base_->srcpad);
+    return is_taken;
   }
 
   GstFlowReturn handle_buffer(GstBuffer* buffer) {
@@ -114,7 +131,7 @@ class PayloaderElement {
     const MappedBytes jpeg(buffer);
     const guint rtp_header_bytes =
         gst_rtp_buffer_calc_header_len(gst_rtp_base_payload_get_source_count(base_, buffer));
-    const std::size_t min_mtu = rtp_header_bytes + sizeof(SizeExtension) + rtp::min_payload_bytes;
+    const std::size_t min_mtu = rtp_header_bytes + size_extension_bytes + rtp::min_payload_bytes;
     const guint mtu = base_->mtu;
     if (mtu < min_mtu) {
       GST_ELEMENT_ERROR(base_, LIBRARY, SETTINGS,
@@ -123,34 +140,51 @@ class PayloaderElement {
     }
 
     const bool sends_size = sends_size_;
+    std::optional<std::string_view> obstacle = state_->obstacle;
+    if (mtu < min_mtu + rtp::max_label_bytes) obstacle = "mtu leaves no room for them";
+    if (!sends_size) obstacle = "size-extension is false";
+    rtp::SendOptions options{labels_of(base_->sinkpad, buffer), !obstacle, extends_formats_};
+    options.labels.rate = state_->stream.rate;
     const Result<rtp::Packetizer::Frame> frame = state_->packetizer.cut(
-        jpeg.bytes(), mtu - rtp_header_bytes, sends_size ? sizeof(SizeExtension) : 0);
+        jpeg.bytes(), mtu - rtp_header_bytes, sends_size ? size_extension_bytes : 0, options);
     if (!frame) return kept->refusals.refuse(element(), frame.error());
     state_->refusals.note_sent();
     // The JPEG knows better than its caps.
     if (std::exchange(state_->stream.size, frame->size) != frame->size && !announce()) {
       return negotiation_failure(base_->srcpad);
     }
-    const SizeExtension size = size_extension(frame->size);
-    const auto extension =
-        std::span(size).first(sends_size && !frame->size.fits_header() ? size.size() : 0);
+    if (obstacle && (!options.labels.is_plain() || frame->pictures.size() > 1)) {
+      kept->notices.warn_once(
+          element(),
+          "Interlacing, pixel aspect and timecode are not sent, because " + std::string(*obstacle));
+    }
+
     const CrossingMetas metas(buffer);
     GstFlowReturn flow = GST_FLOW_OK;
-    for (std::size_t first = 0; first < frame->payloads.size() && flow == GST_FLOW_OK;
-         first += packets_per_list) {
-      flow = gst_rtp_base_payload_push_list(
-          base_, packets_of(*frame, first, extension, buffer, jpeg, metas).release());
+    for (const auto& [size, payloads] : frame->pictures) {
+      const bool has_extension = sends_size && (!size.fits_header() || !frame->labels.empty());
+      const auto extension =
+          has_extension ? header_extension(size, frame->labels) : std::vector<std::uint8_t>();
+      for (auto rest = payloads; !rest.empty() && flow == GST_FLOW_OK;) {
+        const bool is_start = rest.data() == frame->payloads.data();
+        Owned<GstBufferList> packets = take_packets(rest, extension, buffer, jpeg, metas);
+        if (is_start && GST_BUFFER_IS_DISCONT(buffer)) {
+          GST_BUFFER_FLAG_SET(gst_buffer_list_get(packets.get(), 0), GST_BUFFER_FLAG_DISCONT);
+        }
+        flow = gst_rtp_base_payload_push_list(base_, packets.release());
+      }
     }
     return flow;
   }
 
-  Owned<GstBufferList> packets_of(const rtp::Packetizer::Frame& frame, std::size_t first,
-                                  std::span<const std::uint8_t> extension, GstBuffer* input,
-                                  const MappedBytes& jpeg, const CrossingMetas& metas) const {
-    const std::size_t count = std::min(packets_per_list, frame.payloads.size() - first);
+  /// Makes a list of the first of a picture's payloads that are left.
+  Owned<GstBufferList> take_packets(std::span<const rtp::Payload>& rest,
+                                    std::span<const std::uint8_t> extension, GstBuffer* input,
+                                    const MappedBytes& jpeg, const CrossingMetas& metas) const {
+    const std::size_t count = std::min(packets_per_list, rest.size());
     Owned<GstBufferList> packets(gst_buffer_list_new_sized(count));
-    for (const rtp::Payload& payload : frame.payloads.subspan(first, count)) {
-      const bool is_last = &payload == &frame.payloads.back();
+    for (const rtp::Payload& payload : rest.first(count)) {
+      const bool is_last = &payload == &rest.back();
       GstBuffer* packet = new_packet(extension, payload.headers, is_last);
       gst_buffer_list_add(packets.get(), packet);
       gst_buffer_copy_into(packet, input, GST_BUFFER_COPY_MEMORY,
@@ -160,9 +194,7 @@ class PayloaderElement {
       packet->dts = input->dts;
       if (is_last) GST_BUFFER_FLAG_SET(packet, GST_BUFFER_FLAG_MARKER);
     }
-    if (first == 0 && GST_BUFFER_IS_DISCONT(input)) {
-      GST_BUFFER_FLAG_SET(gst_buffer_list_get(packets.get(), 0), GST_BUFFER_FLAG_DISCONT);
-    }
+    rest = rest.subspan(count);
     return packets;
   }
 
@@ -170,7 +202,8 @@ class PayloaderElement {
   GstBuffer* new_packet(std::span<const std::uint8_t> extension,
                         std::span<const std::uint8_t> headers, bool is_last) const {
     constexpr std::uint8_t version_2 = 0x80, extension_bit = 0x10, marker_bit = 0x80;
-    std::array<std::uint8_t, max_rtp_header_bytes + sizeof(SizeExtension) + rtp::min_payload_bytes>
+    std::array<std::uint8_t, max_rtp_header_bytes + size_extension_bytes + rtp::max_label_bytes +
+                                 rtp::min_payload_bytes>
         bytes{version_2};
     std::uint8_t* end = &bytes[fixed_rtp_header_bytes];
     if (gst_rtp_base_payload_is_source_info_enabled(base_)) {
@@ -192,6 +225,7 @@ class PayloaderElement {
   GstRTPBasePayload* base_;
   StreamGate gate_;
   std::atomic<bool> sends_size_ = true;
+  std::atomic<bool> extends_formats_ = false;
   std::shared_ptr<State> state_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,6 @@
 namespace gpujpeg::plugin {
 namespace {
 
-// The last of the one-byte form. Negotiated extensions count up from 1.
-constexpr int size_extension_id = 14;
 constexpr int size_bytes = 4;
 
 // "1920,1080" or "1920-1080", which SDP puts after the payload type: "26 1920-1080".
@@ -50,6 +49,16 @@ const char* either_field(const GstStructure* caps, const char* first, const char
   return text ? text : gst_structure_get_string(caps, second);
 }
 
+// No query or caps field gives that element away, so the way downstream is followed.
+gboolean feeds_fec(GstPad* source, gpointer seen) {
+  const Owned<GstPad> peer(gst_pad_get_peer(source));
+  if (!peer || !static_cast<std::set<GstPad*>*>(seen)->insert(source).second) return FALSE;
+  g_autoptr(GstElement) element = gst_pad_get_parent_element(peer.get());
+  const GstElementFactory* factory = element ? gst_element_get_factory(element) : nullptr;
+  return (factory && g_str_equal(GST_OBJECT_NAME(factory), "rtpst2022-1-fecenc")) ||
+         gst_pad_forward(peer.get(), feeds_fec, seen);
+}
+
 }  // namespace
 
 Owned<GstCaps> rtp_caps() {
@@ -78,12 +87,15 @@ Owned<GstStructure> StreamDescription::to_rtp_fields() const {
   return fields;
 }
 
-SizeExtension size_extension(rtp::PictureSize size) {
-  SizeExtension bytes{0xBE, 0xDE, 0, 2, size_extension_id << 4 | (size_bytes - 1)};
-  for (std::size_t at = 5; const int pixels : {size.width, size.height}) {
-    bytes[at++] = pixels >> 8;
-    bytes[at++] = pixels & 0xFF;
-  }
+std::vector<std::uint8_t> header_extension(rtp::PictureSize size,
+                                           std::span<const std::uint8_t> labels) {
+  std::vector<std::uint8_t> bytes(size_extension_bytes + labels.size());
+  GST_WRITE_UINT16_BE(bytes.data(), rtp::HeaderExtension::one_byte_profile);
+  GST_WRITE_UINT16_BE(&bytes[2], bytes.size() / 4 - 1);
+  bytes[4] = rtp::size_element_id << 4 | (size_bytes - 1);
+  GST_WRITE_UINT16_BE(&bytes[5], size.width);
+  GST_WRITE_UINT16_BE(&bytes[7], size.height);
+  std::ranges::copy(labels, bytes.begin() + size_extension_bytes);
   return bytes;
 }
 
@@ -91,7 +103,7 @@ rtp::PictureSize read_size_extension(GstRTPBuffer* packet) {
   gpointer data = nullptr;
   guint size = 0;
   if (!gst_rtp_buffer_get_extension(packet) ||
-      !gst_rtp_buffer_get_extension_onebyte_header(packet, size_extension_id, 0, &data, &size) ||
+      !gst_rtp_buffer_get_extension_onebyte_header(packet, rtp::size_element_id, 0, &data, &size) ||
       size != size_bytes) {
     return {};
   }
@@ -100,7 +112,19 @@ rtp::PictureSize read_size_extension(GstRTPBuffer* packet) {
 }
 
 bool reassigns_size_extension(const GstStructure* caps) {
-  return gst_structure_has_field(caps, ("extmap-" + std::to_string(size_extension_id)).c_str());
+  return gst_structure_has_field(caps, ("extmap-" + std::to_string(rtp::size_element_id)).c_str());
+}
+
+std::optional<std::string_view> obstacle_to_labels(GstPad* source) {
+  const Owned<GstCaps> caps(gst_pad_get_current_caps(source));
+  const GstStructure* fields = caps ? gst_caps_get_structure(caps.get(), 0) : nullptr;
+  for (int index = 0; fields && index < gst_structure_n_fields(fields); ++index) {
+    if (g_str_has_prefix(gst_structure_nth_field_name(fields, index), "extmap-"))
+      return "negotiated header extensions take the place of the payloader's own";
+  }
+  if (std::set<GstPad*> seen; feeds_fec(source, &seen))
+    return "rtpst2022-1-fecenc cannot protect packets with a header extension";
+  return std::nullopt;
 }
 
 }  // namespace gpujpeg::plugin

@@ -3,8 +3,11 @@
 
 #include <gst/rtp/gstrtpbuffer.h>
 
-#include <array>
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
 
 #include "gst/common/handles.hpp"
 #include "gst/transport/rtp.hpp"
@@ -27,15 +30,21 @@ struct StreamDescription {
   Owned<GstStructure> to_rtp_fields() const;
 };
 
-/// An RFC 8285 header extension with the picture's exact size, from its first byte to its last.
-using SizeExtension = std::array<std::uint8_t, 12>;
+/// Of a header extension with no labels.
+inline constexpr std::size_t size_extension_bytes = 12;
 
-SizeExtension size_extension(rtp::PictureSize size);
+/// An RFC 8285 header extension with the picture's exact size and the Packetizer's labels, from its
+/// first byte to its last.
+std::vector<std::uint8_t> header_extension(rtp::PictureSize size,
+                                           std::span<const std::uint8_t> labels);
 
 /// 0x0 if the packet has none.
 rtp::PictureSize read_size_extension(GstRTPBuffer* packet);
 
 /// Whether these caps give the extension's number to something else.
 bool reassigns_size_extension(const GstStructure* caps);
+
+/// Why labels would be lost or do harm behind this pad of a payloader, if they would.
+std::optional<std::string_view> obstacle_to_labels(GstPad* source);
 
 }  // namespace gpujpeg::plugin

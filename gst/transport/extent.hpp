@@ -18,7 +18,13 @@ struct Position {
   /// The data of a frame may come after packets with nothing but headers.
   bool may_follow_headers = false;
   bool has_offset = true;       ///< ONVIF lets a packet without data leave it out.
+  std::uint8_t field = 0;       ///< 1 or 2, as RFC 2435 numbers them, or 0 for a whole frame.
   std::size_t fingerprint = 0;  ///< Of its payload, if it is the first.
+
+  /// Whether the two are of the two fields of one frame.
+  bool complements(const Position& other) const {
+    return field + other.field == 3 && timestamp == other.timestamp;
+  }
 };
 
 /// How a frame's first packet compares with the one that had its numbers before.
@@ -89,7 +95,7 @@ struct Extent {
   std::int64_t span() const { return last.number - first.number + 1; }
 
   bool covers(const Position& position, const Spacing& spacing) const {
-    if (position.timestamp != timestamp()) return false;
+    if (position.timestamp != timestamp() || position.complements(first)) return false;
     if (position.number > last.number) return !has_end && can_share_frame(last, position, spacing);
     return position.number >= first.number || can_share_frame(position, first, spacing);
   }

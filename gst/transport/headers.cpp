@@ -187,9 +187,13 @@ std::optional<ParsedPayload> parse_payload(Bytes payload) {
 
 Layout::Layout(const Format& format, PictureSize size, const QuantTables& tables)
     : frame{{size.width, size.height}}, scan{.restart_interval = format.restart_interval} {
-  frame.components.add({1, {2, format.type % type_with_restarts == type_420 ? 2 : 1}, tables.luma});
-  frame.components.add({2, {1, 1}, tables.cb});
-  frame.components.add({3, {1, 1}, tables.cr});
+  const int type = format.plain_type();
+  const int across = type == type_444 || type == type_grey ? 1 : 2;
+  frame.components.add({1, {across, type == type_420 ? 2 : 1}, tables.luma});
+  if (type != type_grey) {
+    frame.components.add({2, {1, 1}, tables.cb});
+    frame.components.add({3, {1, 1}, tables.cr});
+  }
   for (int index = 0; index < frame.components.size(); ++index) {
     const TableFor use = index == 0 ? TableFor::luma : TableFor::chroma;
     scan.members.add({index, standard_dc_table(use), standard_ac_table(use)});

@@ -17,7 +17,14 @@ inline constexpr std::size_t max_scan_bytes = std::size_t{1} << 24;
 
 inline constexpr int type_422 = 0;
 inline constexpr int type_420 = 1;
-inline constexpr int type_with_restarts = 64;  ///< Added to either.
+inline constexpr int type_444 = 128;  ///< From here on they are dynamic, and our own.
+inline constexpr int type_grey = 129;
+inline constexpr int type_with_restarts = 64;  ///< Added to any of those.
+inline constexpr int type_file = 130;          ///< The data is a whole JPEG, with its headers.
+
+/// In the type-specific field. RFC 2435 calls the one with the first line even.
+inline constexpr int bottom_field = 1;
+inline constexpr int top_field = 2;
 
 inline constexpr int max_scaled_q = 99;    ///< Up to here, Q scales the standard tables.
 inline constexpr int first_table_q = 128;  ///< From here on, tables come with the first packet.
@@ -45,7 +52,13 @@ struct Format {
   int height_blocks = 0;
   int restart_interval = 0;
 
-  bool has_restart_header() const { return type >> 6 == 1; }
+  int plain_type() const { return type & ~type_with_restarts; }
+  bool is_grey() const { return plain_type() == type_grey; }
+  /// Whether the type is one that stands for a JPEG's headers.
+  bool has_layout() const {
+    return plain_type() <= type_420 || plain_type() == type_444 || is_grey();
+  }
+  bool has_restart_header() const { return type >> 6 == 1 || (type >> 6 == 3 && has_layout()); }
   void set_size(PictureSize size);
   PictureSize size() const;
   /// Whether a sender that rounds up would have written these fields for that size.

@@ -113,7 +113,8 @@ JpegHeaders JpegHeaders::of(const Layout& layout) {
   JpegHeaders headers = *read(bytes);
 
   const auto& components = layout.frame.components;
-  const int tables = components[2].quant == components[1].quant ? 2 : 3;
+  const int tables =
+      std::min(components.size(), components[2].quant == components[1].quant ? 2 : 3);
   for (int id = 0; id < tables; ++id) headers.quant[id] = fields_of(id, components[id].quant);
   headers.frame.back() = tables - 1;
   return headers;

@@ -85,14 +85,14 @@ double mean_step(const std::deque<Entry>& entries, Samples& latest) {
 std::int64_t frames_between(const Entry& earlier, const Entry& later, const Pace& pace) {
   const std::int64_t spare = spare_packets(earlier, later);
   const std::int32_t ticks = ticks_between(earlier, later);
-  if (ticks < 0) return 0;
+  if (ticks < 0 || earlier.first.complements(later.first)) return 0;
 
   const double earlier_has = packets_before(earlier, pace.packet_bytes) + earlier.span();
   const double tail =
       earlier.reached_its_end() ? 0 : std::max(1.0, pace.frame_packets - earlier_has);
   const double missing = later.first.number - earlier.last.number - 1;
-  const double by_packets =
-      (missing - tail - packets_before(later, pace.packet_bytes)) / pace.frame_packets;
+  const double by_packets = (missing - tail - packets_before(later, pace.packet_bytes)) /
+                            pace.frame_packets / pace.pictures;
 
   if (pace.frame_ticks > 0 && ticks > 0) {
     const double steps = ticks / pace.frame_ticks;
@@ -144,8 +144,10 @@ void Ledger::add_late(const Position& position) {
       counts_.frames_late += position.is_first;
       return;
     } else {
+      const bool has_partner = (!is_oldest && position.complements(next[-1].first)) ||
+                               (next != entries_.end() && position.complements(next->first));
       owner = entries_.insert(next, {Extent(position)});
-      ++counts_.frames_lost;
+      counts_.frames_lost += !has_partner;
     }
   }
   owner->include(position);
@@ -181,6 +183,7 @@ Pace Ledger::pace() const {
     longest = std::max(longest, reached);
     if (entry.reached_its_end()) sizes.add(reached);
     if (index == 0 || !entry.directly_follows) continue;
+    if (entry.first.complements(entries_[index - 1].first)) pace.pictures = 2;
     if (const int step = ticks_between(entries_[index - 1], entry); step > 0) ticks.add(step);
   }
   pace.frame_ticks = mean_step(entries_, ticks);

@@ -15,6 +15,7 @@ struct Pace {
   double frame_ticks = 0;
   double frame_packets = 0;
   double packet_bytes = 0;
+  int pictures = 1;  ///< 2 where fields share a timestamp. `frame_packets` is then a field's.
   bool has_steady_rate = false;
   bool has_steady_size = false;
 };

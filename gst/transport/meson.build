@@ -1,9 +1,12 @@
 # RTP with no GStreamer in it, so that tests and fuzzers can drive it alone.
 transport_sources = files(
+  'carriage.cpp',
+  'field_joiner.cpp',
   'filler.cpp',
   'fragments.cpp',
   'headers.cpp',
   'jpeg_headers.cpp',
+  'labels.cpp',
   'ledger.cpp',
   'link/capacity.cpp',
   'link/keys.cpp',

@@ -33,6 +33,8 @@ ParsedPacket::ParsedPacket(const Reassembler::Packet& arrived, std::int64_t numb
       onvif(OnvifPart::of(packet.extension)),
       position{.number = number, .timestamp = packet.timestamp, .is_last = packet.marker} {
   if (payload) {
+    const int field = payload->format.type_specific;
+    if (field <= top_field) position.field = field;
     position.offset = payload->place.offset;
     position.end = position.offset + payload->data.size();
     // Only the first packet's counts, if a sender repeats it in all.
@@ -67,7 +69,10 @@ bool OpenFrame::add_payload(const ParsedPacket& parsed) {
                           header_bytes_of(packet, payload.data)};
   if (!fragments.add(fragment, payload.data, packet.marker)) return false;
 
-  if (tells_size) told_size = packet.size;
+  if (tells_size) {
+    told_size = packet.size;
+    labels = read_labels(packet.extension, packet.size);
+  }
   if (!format || (payload.place.offset == 0 && parsed.position.number < first.number)) {
     format = payload.format;
   }

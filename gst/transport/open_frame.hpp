@@ -56,6 +56,7 @@ struct OpenFrame : Extent {
   std::optional<QuantTables> tables;
   int table_count = 0;
   std::optional<PictureSize> told_size;
+  Labels labels;  ///< Every packet has them, so they are read from the first to arrive.
   Fragments fragments;
   OnvifParts onvif;
   std::int64_t packets = 0;

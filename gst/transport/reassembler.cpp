@@ -35,7 +35,7 @@ class Reassembler::State {
   }
 
   void expire(Time now) {
-    while (deadline().value_or(Time::max()) <= now) current_->close_oldest();
+    while (deadline().value_or(Time::max()) <= now) current_->expire_oldest();
   }
 
   void end_stream(bool keeps_frames) {

@@ -19,7 +19,7 @@ using Frame = Reassembler::Frame;
 constexpr std::size_t usual_header_bytes = 1024;  // At most.
 
 Status check_type(const Format& format) {
-  if ((format.type & ~type_with_restarts) <= type_420) return success;
+  if (format.has_layout()) return success;
   return error_of(ErrorKind::unsupported, "it is of type ", format.type,
                   ", which RFC 2435 does not define");
 }
@@ -109,6 +109,7 @@ Result<Frame> Rebuilder::rebuild(OpenFrame& frame, Wholeness wholeness) {
   out.size = draft->layout.size();
   out.repairs = draft->repairs;
   if (offsets_count_headers(frame.fragments)) out.repairs.add(Repair::offsets_count_headers);
+  out.labels = frame.labels;
   out.attachments = frame.take_attachments();
   return out;
 }
@@ -118,7 +119,11 @@ Result<Rebuilder::Draft> Rebuilder::draft_of(OpenFrame& frame, bool is_whole) {
   Bytes data = frame.fragments.join();
   if (frame.eoi.has_found()) data = data.first(std::min(data.size(), frame.eoi.bytes));
 
-  if (frame.fragments.has_start() ? find_file_start(data).has_value() : file_headers_.has_value()) {
+  // A sender that announces its files may change to another type at any frame.
+  const bool is_file = frame.format->type == type_file;
+  if (frame.fragments.has_start() ? find_file_start(data).has_value()
+                                  : is_file || (file_headers_ && !announces_files_)) {
+    announces_files_ = is_file;
     return draft_from_file(frame, is_whole ? data : start_of(frame.fragments));
   }
   file_headers_.reset();
@@ -222,7 +227,7 @@ Result<Rebuilder::Draft> Rebuilder::draft_from_file(const OpenFrame& frame, Byte
               .has_one_scan = has_one_scan(*parsed),
               .file_headers = payload.first(payload.size() - data.size()),
               .keeps_file_headers = !is_abbreviated && stray_bytes == 0};
-  draft.repairs.add(Repair::whole_file);
+  if (!announces_files_) draft.repairs.add(Repair::whole_file);
   return draft;
 }
 

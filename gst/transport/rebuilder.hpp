@@ -36,6 +36,7 @@ class Rebuilder {
   GeometryCheck geometry_;
   /// The headers in force, for as long as the sender sends whole files.
   std::optional<JpegHeaders> file_headers_;
+  bool announces_files_ = false;  // By their type.
 };
 
 }  // namespace gpujpeg::rtp

@@ -13,26 +13,9 @@
 
 #include "gpujpeg/pool.hpp"
 #include "gpujpeg/result.hpp"
+#include "gst/transport/labels.hpp"
 
 namespace gpujpeg::rtp {
-
-struct PictureSize {
-  int width = 0;
-  int height = 0;
-
-  /// RFC 2435's header counts in eights, up to 2040. Any other size must travel beside it.
-  bool fits_header() const {
-    return width % 8 == 0 && height % 8 == 0 && width <= 2040 && height <= 2040;
-  }
-  bool operator==(const PictureSize&) const = default;
-};
-
-struct FrameRate {
-  int numerator = 0;  ///< 0 if the rate is unknown.
-  int denominator = 1;
-
-  bool operator==(const FrameRate&) const = default;
-};
 
 /// The payload of one packet.
 struct Payload {
@@ -43,22 +26,42 @@ struct Payload {
 /// Room for the longest headers and a little data.
 inline constexpr std::size_t min_payload_bytes = 160;
 
+struct SendOptions {
+  Labels labels{};
+  bool sends_labels = true;  ///< Otherwise they only help to tell which field is first.
+  /// Sends any other JPEG than RFC 2435's own as a dynamic type, which only the Reassembler reads.
+  bool extended_formats = false;
+};
+
 /// Cuts the frames of one stream so that a lost packet costs only the restart intervals in it.
 /// These two classes are for one thread at a time, and throw nothing but std::bad_alloc.
 class Packetizer {
  public:
+  /// What RTP calls a frame. Its last packet has the marker bit.
+  struct Picture {
+    PictureSize size;  ///< For its packets' size element.
+    std::span<const Payload> payloads;
+  };
+
+  /// Valid until the next cut().
   struct Frame {
-    PictureSize size;
-    std::span<const Payload> payloads;  ///< Valid until the next cut().
+    PictureSize size;                   ///< The first picture's.
+    std::span<const Payload> payloads;  ///< Those of all its pictures.
+    /// One, or two fields. They are sent in this order, and with the same timestamp.
+    std::span<const Picture> pictures;
+    /// Elements for the header extension of every packet, anywhere behind the size element. They
+    /// make whole words, up to `max_label_bytes`, and each payload has left room for them.
+    std::span<const std::uint8_t> labels;
   };
 
   Packetizer();
   ~Packetizer();
 
-  /// If the size does not fit the header, each payload leaves `size_bytes` spare for it.
+  /// If the size does not fit the header, or there are labels, each payload leaves `size_bytes`
+  /// spare for it.
   /// A JPEG that RTP cannot carry is ErrorKind::unsupported or over_limit.
   Result<Frame> cut(std::span<const std::uint8_t> jpeg, std::size_t max_payload_bytes,
-                    std::size_t size_bytes = 0);
+                    std::size_t size_bytes = 0, const SendOptions& options = {});
 
  private:
   struct State;
@@ -105,12 +108,6 @@ class Repairs {
   std::bitset<kinds> bits_;
 };
 
-/// An RTP header extension (RFC 3550, 5.3.1). Both parts are zero if a packet has none.
-struct HeaderExtension {
-  std::uint16_t profile = 0;
-  std::span<const std::uint8_t> data{};
-};
-
 /// Puts frames together from packets that may be lost, repeated, out of order or nonsense.
 class Reassembler {
  public:
@@ -126,15 +123,16 @@ class Reassembler {
     std::uint32_t timestamp = 0;
     bool marker = false;
     std::span<const std::uint8_t> payload{};
-    PictureSize size{};     ///< From outside the payload. It counts if the header agrees.
-    std::uint64_t tag = 0;  ///< The caller's own.
-    HeaderExtension extension{};
+    PictureSize size{};           ///< From outside the payload. It counts if the header agrees.
+    std::uint64_t tag = 0;        ///< The caller's own.
+    HeaderExtension extension{};  ///< The labels are read from it.
     /// When it arrived by another clock, such as a recording's. It helps to tell an outage from a
     /// sender that has started again.
     std::optional<Time> recorded_at{};
     Attachment attachment{};
   };
 
+  /// Two fields are one frame of their joint height. Its `jpeg` has both, marked by AVI1 segments.
   struct Frame {
     Buffer jpeg;                      ///< Whole, with grey in place of what was lost.
     std::vector<int> lost_intervals;  ///< Restart intervals, in rising order.
@@ -143,6 +141,13 @@ class Reassembler {
     std::uint64_t tag = 0;  ///< That of its last packet.
     Repairs repairs{};
     std::vector<Attachment> attachments{};  ///< In the order in which its packets were sent.
+    Labels labels{};
+    std::vector<int> lost_in_second_field{};  ///< As `lost_intervals` is for the first JPEG.
+    bool lacks_field = false;                 ///< `jpeg` has only one of the two.
+
+    bool is_whole() const {
+      return lost_intervals.empty() && lost_in_second_field.empty() && !lacks_field;
+    }
   };
 
   /// How long a frame with parts missing waits for another packet of its own.

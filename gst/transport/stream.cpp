@@ -90,13 +90,21 @@ void Stream::close_complete_frames(std::size_t changed) {
 }
 
 std::optional<Stream::Time> Stream::deadline(const Reassembler::Patience& patience) const {
+  if (has_lone_field()) {
+    return fields_.waiting_since() + (open_.empty() ? patience.silence : patience.reordering);
+  }
   if (open_.empty()) return std::nullopt;
   const OpenFrame& oldest = open_.front();
   const bool was_all_sent = oldest.has_end || open_.size() > 1;
   return oldest.last_arrival + (was_all_sent ? patience.reordering : patience.silence);
 }
 
+void Stream::expire_oldest() {
+  has_lone_field() ? emit(fields_.give_up(output_.pool)) : close_oldest();
+}
+
 void Stream::close_oldest() {
+  if (has_lone_field()) emit(fields_.give_up(output_.pool));
   OpenFrame frame = std::move(open_.front());
   open_.pop_front();
   const Wholeness wholeness = marker_bit_.judge(frame, open_.empty());
@@ -109,15 +117,23 @@ void Stream::close_oldest() {
   if (blame.this_frame) result->repairs.add(Repair::no_marker_bit);
   ledger_.add(frame, result ? came_out_whole : wholeness == Wholeness::whole && frame.has_start);
 
-  Reassembler::Counts& counts = output_.counts;
-  ++(result ? counts.frames : counts.frames_lost);
-  counts.frames_concealed += result && !came_out_whole;
-  previous_was_repaired_ = result && result->repairs.any();
-  counts.frames_repaired += previous_was_repaired_;
-  if (result) output_.repairs.add(result->repairs);
-  output_.frames.push_back(std::move(result));
+  if (!FieldJoiner::is_field(frame)) {
+    emit(std::move(result));
+  } else if (auto joined = fields_.add(frame, std::move(result), output_.pool)) {
+    emit(*std::move(joined));
+  }
   spare_ = std::move(frame.fragments);
   spare_.clear(output_.pool);
+}
+
+void Stream::emit(Result<Reassembler::Frame> frame) {
+  Reassembler::Counts& counts = output_.counts;
+  ++(frame ? counts.frames : counts.frames_lost);
+  counts.frames_concealed += frame && !frame->is_whole();
+  previous_was_repaired_ = frame && frame->repairs.any();
+  counts.frames_repaired += previous_was_repaired_;
+  if (frame) output_.repairs.add(frame->repairs);
+  output_.frames.push_back(std::move(frame));
 }
 
 void Stream::blame_previous_frame() {
@@ -126,7 +142,7 @@ void Stream::blame_previous_frame() {
 }
 
 void Stream::finish() {
-  while (!open_.empty()) close_oldest();
+  while (!open_.empty() || has_lone_field()) expire_oldest();
   if (!ledger_.entries().empty() && marker_bit_.blames_last(ledger_.entries().back())) {
     blame_previous_frame();
   }
@@ -134,9 +150,11 @@ void Stream::finish() {
 }
 
 void Stream::abandon() {
+  output_.counts.frames_lost += has_lone_field();
+  fields_ = {};
   for (; !open_.empty(); open_.pop_front()) {
     ledger_.add(open_.front(), false);
-    ++output_.counts.frames_lost;
+    output_.counts.frames_lost += open_.size() == 1 || !open_[0].first.complements(open_[1].first);
   }
   marker_bit_ = {};
   spare_ = {};

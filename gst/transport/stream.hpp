@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "gst/transport/field_joiner.hpp"
 #include "gst/transport/ledger.hpp"
 #include "gst/transport/rebuilder.hpp"
 #include "gst/transport/sequence.hpp"
@@ -55,7 +56,8 @@ class Stream {
   std::size_t frames_remembered() const { return ledger_.entries().size(); }
 
   std::optional<Time> deadline(const Reassembler::Patience& patience) const;
-  void close_oldest();
+  /// Stops waiting for what the deadline is about.
+  void expire_oldest();
   /// Closes every frame. It may still go on afterwards.
   void finish();
   /// Counts every open frame as lost.
@@ -71,7 +73,12 @@ class Stream {
 
   void allow_for_header_packets(ParsedPacket& parsed);
   void close_complete_frames(std::size_t changed);
+  void close_oldest();
+  void emit(Result<Reassembler::Frame> frame);
   void blame_previous_frame();
+  bool has_lone_field() const {
+    return fields_.waits_for_other_than(open_.empty() ? nullptr : &open_.front());
+  }
 
   Output& output_;
   std::uint32_t ssrc_;
@@ -84,6 +91,7 @@ class Stream {
   Ledger ledger_;
   MarkerBit marker_bit_;
   Rebuilder rebuilder_;
+  FieldJoiner fields_;
   bool previous_was_repaired_ = false;
   bool sends_header_packets_ = false;
   Fragments spare_;

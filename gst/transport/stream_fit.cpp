@@ -122,7 +122,7 @@ std::optional<std::int64_t> Stream::outage_before(const Packet& packet, Time now
   // The sender may have been silent for most of the time.
   if (is_possible && lost <= 2 * pace.frame_packets) return lost;
 
-  const double expected = ticks / pace.frame_ticks * pace.frame_packets;
+  const double expected = ticks / pace.frame_ticks * pace.frame_packets * pace.pictures;
   const std::int64_t unwrapped =
       lost + Sequence::wrap * std::max(0LL, std::llround((expected - lost) / Sequence::wrap));
   const bool is_likely = unwrapped >= expected / 2 && unwrapped <= expected * 2;

@@ -30,8 +30,8 @@ using Packets = std::vector<Packet>;
 // length of its header extension, and then that and its payload. The fields are narrow, so that a
 // mutation often makes two of them equal.
 constexpr std::size_t listed_header_bytes = 13;
-constexpr std::array<std::uint16_t, 4> profiles{0, 0xFFD8, 0xFFFF, 0xABAC};
-constexpr int flushes = 4;  // Beside the profile's number.
+constexpr std::array<std::uint16_t, 8> profiles{0, 0xFFD8, 0xFFFF, 0xABAC, 0xBEDE};
+constexpr int flushes = 8;  // Beside the profile's number.
 
 Packets read_list(View list) {
   Packets packets;
@@ -49,9 +49,9 @@ Packets read_list(View list) {
                      .timestamp = std::uint32_t{word(4)} << (head[1] >> 4),
                      .marker = (head[1] & 1) != 0,
                      .size = {word(7), word(9)},
-                     .extension = {profiles[head[11] & 3]}};
+                     .extension = {profiles[head[11] & 7]}};
     packet.delay = head[6];
-    packet.follows_flush = (head[11] & ~3) == flushes;
+    packet.follows_flush = (head[11] & ~7) == flushes;
     packet.extension = take(4 * head[12]);
     packet.payload = take(head[0] << (head[1] >> 3 & 1));
   }
@@ -86,18 +86,15 @@ Packets undelayed(const test::RtpPackets& packets) {
 
 class Sender {
  public:
-  Result<test::RtpPackets> send(View jpeg, std::size_t payload_bytes) {
-    const auto frame = packetizer_.cut(jpeg, payload_bytes);
+  Result<test::RtpPackets> send(View jpeg, std::size_t payload_bytes,
+                                const rtp::SendOptions& options = {}) {
+    const auto frame = packetizer_.cut(jpeg, payload_bytes, 0, options);
     if (!frame) return frame.error();
-    test::RtpPackets packets;
-    for (next_.size = frame->size; const auto& [headers, data] : frame->payloads) {
-      Bytes payload(headers.begin(), headers.end());
-      payload.insert(payload.end(), data.begin(), data.end());
-      require(!data.empty() && payload.size() <= payload_bytes, "a payload has data, and fits");
-      packets.push_back({next_, std::move(payload)});
-      ++next_.sequence;
+    for (const auto& [headers, data] : frame->payloads) {
+      require(!data.empty() && headers.size() + data.size() + frame->labels.size() <= payload_bytes,
+              "a payload has data, and fits");
     }
-    packets.back().header.marker = true;
+    test::RtpPackets packets = test::packets_of(*frame, next_);
     next_.timestamp += 30;
     return packets;
   }
@@ -124,12 +121,11 @@ Bytes pixels_of(View jpeg) {
   return pixels == decoded ? decoded : Bytes();
 }
 
-void check_frame(const Reassembler::Frame& frame, std::size_t bytes_received, bool has_extensions) {
+void check_frame(const Reassembler::Frame& frame, std::size_t bytes_received, bool is_unusual) {
   const std::size_t pixels = std::size_t(frame.size.width + 15) * (frame.size.height + 15);
   // A sender's own headers may have long codes for grey, and more components.
-  const bool has_own_headers = has_extensions || frame.repairs.has(rtp::Repair::whole_file);
-  const std::size_t filler_bytes =
-      frame.lost_intervals.empty() ? 0 : pixels / (has_own_headers ? 1 : 20);
+  const bool has_own_headers = is_unusual || frame.repairs.has(rtp::Repair::whole_file);
+  const std::size_t filler_bytes = frame.is_whole() ? 0 : pixels / (has_own_headers ? 1 : 20);
   require(frame.jpeg.size() <= (has_own_headers ? 2048 : 1024) + bytes_received + filler_bytes,
           "a frame holds only headers, what arrived, and filler");
   require(std::ranges::adjacent_find(frame.lost_intervals, std::greater_equal()) ==
@@ -144,17 +140,20 @@ void check_frame(const Reassembler::Frame& frame, std::size_t bytes_received, bo
     return;
   }
   required(info, "a frame has the headers of a JPEG");
-  require(rtp::PictureSize{info->width, info->height} == frame.size, "a frame has its size");
+  const bool is_woven = frame.size.height == frame.labels.interlacing.woven_height &&
+                        std::abs(frame.size.height - 2 * info->height) <= 1;
+  require(info->width == frame.size.width && (info->height == frame.size.height || is_woven),
+          "a frame has its size");
 }
 
 Frames receive(Reassembler& receiver, const Packets& packets) {
   Frames frames;
   std::size_t bytes_received = 0;
-  bool has_extensions = false;
+  bool is_unusual = false;  // With header extensions or dynamic types.
   const auto collect = [&] {
     while (auto frame = receiver.pop()) {
       if (*frame) {
-        check_frame(**frame, bytes_received, has_extensions);
+        check_frame(**frame, bytes_received, is_unusual);
         frames.push_back(**std::move(frame));
       } else {
         require_refusal(frame->error());
@@ -166,7 +165,8 @@ Frames receive(Reassembler& receiver, const Packets& packets) {
     receiver.expire(now);
     require(receiver.deadline().value_or(Reassembler::Time::max()) > now, "no wait is overdue");
     bytes_received += packet.payload.size() + packet.extension.size();
-    has_extensions |= packet.header.extension.profile != 0;
+    is_unusual |= packet.header.extension.profile != 0 ||
+                  (packet.payload.size() > 4 && packet.payload[4] >= 128);
     if (packet.follows_flush) receiver.flush();
     Reassembler::Packet view = packet.view();
     view.attachment = std::make_shared<Reassembler::Time>(now);
@@ -180,7 +180,8 @@ Frames receive(Reassembler& receiver, const Packets& packets) {
 }
 
 void check_sending(View jpeg, Random& random) {
-  const Result<test::RtpPackets> sent = Sender().send(jpeg, random.among({160, 161, 200, 1400}));
+  const Result<test::RtpPackets> sent = Sender().send(jpeg, random.among({168, 169, 200, 1400}),
+                                                      {.extended_formats = random.one_in(2)});
   if (!sent) return require_refusal(sent.error());
   Reassembler receiver;
   const Frames whole = receive(receiver, undelayed(*sent));
@@ -280,6 +281,28 @@ Bytes list_from_camera(Random& random) {
   return list;
 }
 
+// A pair of fields of any type, and its packets with every label.
+void add_fields(Encoder& encoder, Random& random, std::vector<Bytes>& seeds) {
+  const test::Picture picture = test::painted(PixelFormat::rgb, random.between(1, 64),
+                                              random.between(1, 24), test::Pattern::scene);
+  const Buffer made = *encoder.encode(
+      picture.image(), {.sampling = random.among(
+                            {Sampling::yuv420, Sampling::yuv444, Sampling::gray, Sampling::yuv411}),
+                        .restart_interval = random.among({0, 1})});
+  const Bytes field(made.bytes().begin(), made.bytes().end());
+  const Bytes pair = test::joined({test::with_polarity(field, 1), test::with_polarity(field, 2)});
+  const rtp::Labels labels{{30000, 1001}, {10, 11}, {}, rtp::Timecode{.rate = {30, 1}}};
+  Sender sender;
+  Bytes list;
+  for (int frames = random.between(1, 3); frames > 0; --frames) {
+    test::RtpPackets packets =
+        *sender.send(pair, 220, {.labels = labels, .extended_formats = true});
+    std::erase_if(packets, [&](const test::RtpPacket&) { return random.one_in(6); });
+    write_list(packets, list);
+  }
+  seeds.insert(seeds.end(), {pair, list});
+}
+
 std::vector<Bytes> rtp_seeds() {
   std::vector<Bytes> seeds;
   Random random(1);
@@ -301,7 +324,8 @@ std::vector<Bytes> rtp_seeds() {
     }
     seeds.insert(seeds.end(), {Bytes(jpeg.bytes().begin(), jpeg.bytes().end()), list});
   }
-  while (seeds.size() < 200) seeds.push_back(list_from_camera(random));
+  while (seeds.size() < 90) add_fields(encoder, random, seeds);
+  while (seeds.size() < 226) seeds.push_back(list_from_camera(random));
   return seeds;
 }
 

@@ -104,6 +104,17 @@ TEST_F(CudaMemory, EncoderReadsP010AndCropsInPlace) {
             bytes_of(on_host.process(cropped(to_buffer(input), 4, 2, 17, 9)).get()));
 }
 
+TEST_F(CudaMemory, EncoderReadsFieldsInPlace) {
+  for (const Picture& input : {noise(i420), noise(nv12), noise(nv12, 1, 38, 24), noise(uyvy)}) {
+    Harness encoder(enc() + "fields=on subsampling=420",
+                    input.caps("", in_cuda_memory) + ", interlace-mode=interleaved", "",
+                    ours().offer());
+    const Owned<GstBuffer> frame = ours().upload(input);
+    EXPECT_EQ(bytes_of(encoder.process(another_ref(frame)).get()), encoded_fields(input, false));
+    EXPECT_TRUE(has_flag(frame.get(), need_download));
+  }
+}
+
 TEST_F(CudaMemory, DecoderWeavesAndConcealsInPlace) {
   const Bytes good = banded_jpeg(1);
   const Bytes next = banded_jpeg(2);

@@ -19,6 +19,7 @@ element_tests_sources = files(
   'fields_test.cpp',
   'files_test.cpp',
   'in_flight_test.cpp',
+  'interlaced_test.cpp',
   'pipeline_test.cpp',
   'previous_picture_test.cpp',
   'repairs_test.cpp',

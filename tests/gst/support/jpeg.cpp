@@ -64,6 +64,33 @@ Picture woven(const Picture& top, const Picture& bottom, int height) {
   return frame;
 }
 
+Picture field_of(const Picture& frame, int first_row) {
+  Picture field{frame.format, frame.width, (frame.height + 1 - first_row) / 2, {}};
+  const Image image = frame.image();
+  for (int plane = 0; plane < format_info(frame.format).plane_count; ++plane) {
+    const auto [row_bytes, rows] = plane_size(frame.format, frame.width, frame.height, plane);
+    const std::size_t count = plane_size(field.format, field.width, field.height, plane).rows;
+    for (std::size_t row = first_row; row < 2 * count; row += 2) {
+      const std::size_t held = row < rows ? row : std::max<std::size_t>(row, 3) - 2;
+      const std::uint8_t* start = image.planes[plane].data + std::min(held, rows - 1) * row_bytes;
+      field.pixels.insert(field.pixels.end(), start, start + row_bytes);
+    }
+  }
+  return field;
+}
+
+Bytes as_field(const Bytes& jpeg, bool is_top) {
+  Bytes marked = test::with_polarity(jpeg, is_top ? 1 : 2);
+  for (const int at : {12, 16}) GST_WRITE_UINT32_BE(&marked[at], marked.size());
+  return marked;
+}
+
+Bytes encoded_fields(const Picture& frame, bool is_top_first) {
+  const Bytes top = as_field(encoded(field_of(frame, 0)), true);
+  const Bytes bottom = as_field(encoded(field_of(frame, 1)), false);
+  return is_top_first ? joined({top, bottom}) : joined({bottom, top});
+}
+
 Picture grey_like(Picture picture) {
   std::ranges::fill(picture.pixels, 128);
   return picture;

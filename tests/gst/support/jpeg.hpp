@@ -39,6 +39,15 @@ Picture with_rows(Picture picture, const Picture& other, int first_row, int coun
 /// The first `height` rows of two fields, taken in turn.
 Picture woven(const Picture& top, const Picture& bottom, int height);
 
+/// Every other row from `first_row`. A row of chroma that is missing repeats the last.
+Picture field_of(const Picture& frame, int first_row);
+
+/// With the AVI1 segment that the encoder gives a field.
+Bytes as_field(const Bytes& jpeg, bool is_top);
+
+/// What the encoder makes of an interlaced frame, in 4:2:0.
+Bytes encoded_fields(const Picture& frame, bool is_top_first);
+
 /// A picture whose every sample is 128.
 Picture grey_like(Picture picture);
 

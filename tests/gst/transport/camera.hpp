@@ -31,11 +31,34 @@ struct RtpPacket {
 };
 using RtpPackets = std::vector<RtpPacket>;
 
+inline constexpr std::size_t size_element_bytes = 8;  ///< With its padding.
+
 inline constexpr std::uint8_t sof0 = 0xC0, sof1 = 0xC1, dht = 0xC4, sos = 0xDA, dqt = 0xDB,
                               dri = 0xDD;
 
 inline void append(Bytes& out, std::span<const std::uint8_t> bytes) {
   out.insert(out.end(), bytes.begin(), bytes.end());
+}
+
+/// As our own senders make them. `next` is the first one's header, and is moved on past the last.
+inline RtpPackets packets_of(const rtp::Packetizer::Frame& frame, rtp::Reassembler::Packet& next) {
+  RtpPackets packets;
+  for (const auto& [size, payloads] : frame.pictures) {
+    for (const auto& [headers, data] : payloads) {
+      RtpPacket& packet = packets.emplace_back(RtpPacket{next, {}, data.size()});
+      for (const auto part : {headers, data}) append(packet.payload, part);
+      packet.header.size = size;
+      ++next.sequence;
+      if (frame.labels.empty()) continue;
+      packet.header.extension.profile = rtp::HeaderExtension::one_byte_profile;
+      for (const int byte :
+           {0xE3, size.width >> 8, size.width, size.height >> 8, size.height, 0, 0, 0})
+        packet.extension.push_back(byte);
+      append(packet.extension, frame.labels);
+    }
+    packets.back().header.marker = true;
+  }
+  return packets;
 }
 
 /// A JPEG cut into its segments, up to the first SOS, and the rest.

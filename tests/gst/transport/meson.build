@@ -1,6 +1,7 @@
 test('transport',
   executable('transport-test',
     'counts_test.cpp',
+    'formats_test.cpp',
     'loss_test.cpp',
     'onvif_test.cpp',
     'payload_test.cpp',

@@ -107,16 +107,9 @@ class Receiving : public testing::Test {
 class Rtp : public Receiving {
  protected:
   RtpPackets cut(const Bytes& sent, std::size_t payload_bytes = 400) {
-    const auto frame = packetizer.cut(sent, payload_bytes);
+    const auto frame = packetizer.cut(sent, payload_bytes, 0, options);
     if (!frame) throw std::runtime_error(frame.error().message);
-    RtpPackets packets;
-    for (const auto& [headers, data] : frame->payloads) {
-      RtpPacket& packet = packets.emplace_back(RtpPacket{sender, {}, data.size()});
-      for (const auto part : {headers, data}) append(packet.payload, part);
-      packet.header.size = frame->size;
-      ++sender.sequence;
-    }
-    packets.back().header.marker = true;
+    RtpPackets packets = packets_of(*frame, sender);
     sender.timestamp += frame_ticks;
     return packets;
   }
@@ -124,6 +117,7 @@ class Rtp : public Receiving {
   // Both numbers are about to wrap.
   Reassembler::Packet sender{.ssrc = 1, .sequence = 65530, .timestamp = 0xFFFFF000};
   std::uint32_t frame_ticks = 3000;
+  rtp::SendOptions options;
   rtp::Packetizer packetizer;
 };
 
