@@ -1,0 +1,24 @@
+// One client's TCP connection.
+#pragma once
+
+#include <gio/gio.h>
+
+#include <chrono>
+
+#include "pipelines/support/owned.hpp"
+
+namespace gpujpeg::pipelines::web {
+
+/// Ends with this object, whoever else holds its stream.
+struct Connection {
+  Owned<GSocket> socket;
+  Owned<GSocketAddress> peer;
+  Owned<GIOStream> stream;  ///< The socket's own, or TLS over that.
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+
+  // Closing TLS would wait for a stalled client. This wakes whoever waits, and what has been
+  // written is still delivered.
+  ~Connection() { g_socket_shutdown(socket.get(), TRUE, TRUE, nullptr); }
+};
+
+}  // namespace gpujpeg::pipelines::web
