@@ -1,6 +1,7 @@
 # What every program that runs a pipeline needs, here and in tools/.
 pipeline_support_dep = declare_dependency(
   link_with: static_library('pipeline-support', 'support/observe.cpp', 'support/pipeline.cpp',
+                            'support/secrets.cpp',
                             dependencies: dependency('gstreamer-1.0')),
   include_directories: project_root,
   dependencies: dependency('gstreamer-1.0'),
@@ -31,25 +32,25 @@ install_data('common.sh', 'receive', 'record', 'send', 'transcode', 'webcam',
 gio_dep = dependency('gio-2.0')
 subdir('web')
 
-script_programs = [
-  demo_program,
-  executable('gpujpeg-launch', 'programs/launch.cpp', 'programs/status.cpp',
-    dependencies: [pipeline_support_dep, gio_dep],
-    install: true,
-    install_dir: scripts_install_dir,
-  ),
-]
+subdir('link')
 
-rtsp_server_dep = dependency('gstreamer-rtsp-server-1.0', required: get_option('rtsp'),
-                             include_type: 'system')
+# The scripts' programs, which gpujpeg-link shares its parts with.
+script_programs = [demo_program]
+foreach name, main : script_mains
+  script_programs += executable(name, main, dependencies: link_parts_dep, install: true,
+                                install_dir: scripts_install_dir)
+endforeach
 if rtsp_server_dep.found()
-  script_programs += executable('gpujpeg-rtsp-server', 'programs/rtsp_server.cpp',
-    dependencies: [pipeline_support_dep, gio_dep, rtsp_server_dep],
-    install: true,
-    install_dir: scripts_install_dir,
-  )
   install_data('serve', install_dir: scripts_install_dir)
 endif
+
+link_program = executable('gpujpeg-link', link_sources,
+  cpp_args: '-DGPUJPEG_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [link_parts_dep, web_dep],
+  override_options: link_optimization,
+  install: true,
+)
+script_programs += link_program
 
 if have_cuda_memory
   # Apart from its kernels, so that the tests can run it with no GPU as well.

@@ -23,6 +23,15 @@ void watch(GstElement* element, const char* pad_name, std::function<void(GstBuff
       [](gpointer callback) { delete static_cast<Callback*>(callback); });
 }
 
+void watch(GstElement* element, const char* pad_name,
+           const std::function<void(GstBuffer*, const GstCaps*)>& on_buffer) {
+  const Owned<GstPad> pad(gst_element_get_static_pad(element, pad_name));
+  watch(element, pad_name, [watched = pad.get(), on_buffer](GstBuffer* buffer) {
+    const Owned<GstCaps> caps(gst_pad_get_current_caps(watched));
+    if (caps) on_buffer(buffer, caps.get());
+  });
+}
+
 Stats::Stats(GstElement* element) {
   GstStructure* structure = nullptr;
   if (element && g_object_class_find_property(G_OBJECT_GET_CLASS(element), "stats")) {

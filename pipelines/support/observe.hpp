@@ -14,6 +14,10 @@ bool is_in_cuda_memory(GstBuffer* buffer);
 /// Calls `on_buffer` for all that pass a pad. It may replace the buffer, or free it and leave null.
 void watch(GstElement* element, const char* pad_name, std::function<void(GstBuffer*&)> on_buffer);
 
+/// The same, for those who only look, and need the caps too.
+void watch(GstElement* element, const char* pad_name,
+           const std::function<void(GstBuffer*, const GstCaps*)>& on_buffer);
+
 /// An element's `stats` at one moment. Empty for no element, or one without them.
 class Stats {
  public:

@@ -2,12 +2,15 @@
 
 #include <cstring>
 #include <iostream>
-#include <stdexcept>
+#include <utility>
+
+#include "secrets.hpp"
 
 namespace gpujpeg::pipelines {
 namespace {
 
-constexpr auto complaints = static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+constexpr auto concerns =
+    static_cast<GstMessageType>(GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | GST_MESSAGE_LATENCY);
 
 std::string take_text(GError* error) {
   std::string text = error->message;
@@ -39,7 +42,8 @@ void handle_complaint(GstMessage* message, bool prints_warnings) {
   std::string text = GST_MESSAGE_SRC_NAME(message) + (": " + take_text(error));
   // The first line of the details is only a place in the element's source.
   if (const char* cause = details ? std::strchr(details, '\n') : nullptr) text += cause;
-  if (is_error) throw std::runtime_error(text);
+  text = without_secrets(text);
+  if (is_error) throw ElementError(text, message->src);
   if (prints_warnings) std::cerr << "Warning from " << text << '\n';
 }
 
@@ -54,11 +58,20 @@ std::string launch_line(const std::vector<std::string>& words) {
   return text;
 }
 
+ElementError::ElementError(const std::string& text, GstObject* element) : runtime_error(text) {
+  g_autofree gchar* names = gst_object_get_path_string(element);
+  path = names;
+}
+
 Pipeline::Pipeline(const std::string& description) {
   GError* error = nullptr;
   GstElement* pipeline =
       gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  if (!pipeline) throw std::runtime_error(take_text(error));
+  if (!pipeline) throw std::runtime_error(without_secrets(take_text(error)));
+  if (!GST_IS_PIPELINE(pipeline)) {  // The line has only one element.
+    GstElement* only = std::exchange(pipeline, gst_pipeline_new(nullptr));
+    gst_bin_add(GST_BIN(pipeline), only);
+  }
   pipeline_.reset(GST_ELEMENT(gst_object_ref_sink(pipeline)));
   bus_.reset(gst_element_get_bus(pipeline));
 }
@@ -75,17 +88,25 @@ void Pipeline::set_state(GstState state) {
   throw std::runtime_error("the pipeline does not start");
 }
 
+void Pipeline::handle(GstMessage* message) {
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_LATENCY) {
+    gst_bin_recalculate_latency(GST_BIN(pipeline_.get()));
+  } else {
+    handle_complaint(message, prints_warnings_);
+  }
+}
+
 void Pipeline::check() {
-  while (const Owned<GstMessage> message{gst_bus_pop_filtered(bus_.get(), complaints)}) {
-    handle_complaint(message.get(), prints_warnings_);
+  while (const Owned<GstMessage> message{gst_bus_pop_filtered(bus_.get(), concerns)}) {
+    handle(message.get());
   }
 }
 
 bool Pipeline::ends_within(GstClockTime time) {
-  constexpr auto news = static_cast<GstMessageType>(complaints | GST_MESSAGE_EOS);
+  constexpr auto news = static_cast<GstMessageType>(concerns | GST_MESSAGE_EOS);
   while (const Owned<GstMessage> message{gst_bus_timed_pop_filtered(bus_.get(), time, news)}) {
     if (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_EOS) return true;
-    handle_complaint(message.get(), prints_warnings_);
+    handle(message.get());
   }
   return false;
 }

@@ -1,6 +1,7 @@
 // A pipeline from a launch line.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,12 @@ namespace gpujpeg::pipelines {
 /// Escapes every space in a word. gst_parse_launchv() leaves out those after an escaped quote.
 std::string launch_line(const std::vector<std::string>& words);
 
+struct ElementError : std::runtime_error {
+  ElementError(const std::string& text, GstObject* element);
+
+  std::string path;  ///< The names of the element and of the bins around it.
+};
+
 /// Throws the errors that its elements post, and prints their warnings.
 class Pipeline {
  public:
@@ -20,6 +27,8 @@ class Pipeline {
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline() { stop(); }
+
+  GstElement* get() const { return pipeline_.get(); }
 
   /// Lives as long as the pipeline. Null if there is none of that name.
   GstElement* element(const char* name) const;
@@ -37,6 +46,8 @@ class Pipeline {
   void run_to_end();
 
  private:
+  void handle(GstMessage* message);
+
   Owned<GstElement> pipeline_;
   Owned<GstBus> bus_;
   bool prints_warnings_ = true;

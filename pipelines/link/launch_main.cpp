@@ -1,39 +1,25 @@
-// gst-launch-1.0 for the scripts, with a live line of figures and a clean end on Ctrl-C.
+// gpujpeg-launch: gst-launch-1.0 for the scripts, with a line of figures and a clean end on Ctrl-C.
 #include <gio/gio.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <iostream>
 #include <utility>
 
 #include "pipelines/support/observe.hpp"
-#include "status.hpp"
+#include "recorder.hpp"
 
 namespace gpujpeg::pipelines {
 namespace {
 
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-
-constexpr const char* usage = R"(Usage: gpujpeg-launch [--frames N] PIPELINE...
+constexpr const char* usage = R"(Usage: gpujpeg-launch [--frames N] [--record FILE] PIPELINE...
 
 Runs a pipeline in the words of gst-launch-1.0, and prints figures each second. They come from
 the elements named encoder or decoder, depayloader, backlog and socket. A parsebin named
 parser must have one of its streams taken, and an element named muxer writes nothing if it gets no
 frame. Ctrl-C ends the stream in order, so that files are complete, and a second Ctrl-C ends it at
-once.
+once. --record keeps the JPEGs that leave the depayloader.
 )";
-
-volatile std::sig_atomic_t is_interrupted = 0;
-
-void catch_first_interrupt() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { is_interrupted = 1; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 /// Asks the socket, since being root does not lift the limit in a container.
 void advise_on_socket_buffer(GstElement* udpsrc) {
@@ -103,30 +89,38 @@ void require_a_link(GstElement* parsebin) {
   g_signal_connect(parsebin, "pad-added", G_CALLBACK(+on_pad), nullptr);
 }
 
-void play(Pipeline& pipeline, Status& status) {
-  pipeline.set_state(GST_STATE_PLAYING);
-  if (GstElement* udpsrc = pipeline.element("socket")) advise_on_socket_buffer(udpsrc);
-
-  const bool overwrites = isatty(STDOUT_FILENO);
-  bool is_ending = false;
-  for (auto due = Clock::now() + 1s; !pipeline.ends_within(50 * GST_MSECOND);) {
-    if (is_interrupted && !std::exchange(is_ending, true)) end_stream(pipeline);
-    if (Clock::now() < due) continue;
-    due = Clock::now() + 1s;
-    std::cout << status.next_line() << (overwrites ? "\033[K\r" : "\n") << std::flush;
-  }
-  std::cout << (overwrites ? "\r\033[K" : "") << status.summary() << std::endl;
+void record(GstElement* depayloader, Recorder& recorder) {
+  if (!depayloader) throw std::runtime_error("no element is named depayloader");
+  const auto timestamp = std::make_shared<std::atomic<guint32>>(0);
+  watch(depayloader, "sink", [timestamp](GstBuffer* packet) {
+    guint32 field = 0;
+    gst_buffer_extract(packet, 4, &field, sizeof field);
+    *timestamp = GUINT32_FROM_BE(field);
+  });
+  watch(depayloader, "src", [timestamp, &recorder](GstBuffer* jpeg, const GstCaps* caps) {
+    recorder.add_frame(jpeg, caps, *timestamp);
+  });
 }
 
-void run(const std::vector<std::string>& words, gint64 frames) {
+void launch(const std::vector<std::string>& words, gint64 frames, const char* record_path) {
+  std::optional<Recorder> recorder;
   Pipeline pipeline(words);
   Status status(pipeline);
+  if (record_path) record(pipeline.element("depayloader"), recorder.emplace(record_path));
   if (GstElement* parsebin = pipeline.element("parser")) require_a_link(parsebin);
   if (frames > 0) limit_frames(status.codec(), frames);
   if (GstElement* muxer = pipeline.element("muxer")) write_nothing_without_a_frame(muxer);
-  const std::unique_ptr<Pipeline, void (*)(Pipeline*)> stopper(
-      &pipeline, [](Pipeline* running) { running->stop(); });
-  play(pipeline, status);
+  pipeline.set_state(GST_STATE_PLAYING);
+  if (GstElement* udpsrc = pipeline.element("socket")) advise_on_socket_buffer(udpsrc);
+
+  bool is_ending = false;
+  play(pipeline, status, [&] {
+    if (is_interrupted() && !std::exchange(is_ending, true)) end_stream(pipeline);
+    if (recorder) recorder->write_due();
+    return true;
+  });
+  if (recorder) recorder->finish();
+  print_summary(status);
 }
 
 }  // namespace
@@ -134,19 +128,20 @@ void run(const std::vector<std::string>& words, gint64 frames) {
 
 int main(int argc, char** argv) {
   using namespace gpujpeg::pipelines;
-  const gint64 frames = argc > 2 && g_str_equal(argv[1], "--frames") ? std::atoll(argv[2]) : 0;
-  const int first_word = frames > 0 ? 3 : 1;
-  if (argc <= first_word || argv[first_word][0] == '-') {
+  int first_word = 1;
+  const auto take = [&](const char* flag) {
+    const bool is_given = argc > first_word + 1 && g_str_equal(argv[first_word], flag);
+    return is_given ? argv[(first_word += 2) - 1] : nullptr;
+  };
+  const char* frames = take("--frames");
+  const char* record_path = take("--record");
+  if (argc <= first_word || argv[first_word][0] == '-' || (frames && std::atoll(frames) <= 0)) {
     std::cout << usage;
     return argc == 2 && g_str_equal(argv[1], "--help") ? 0 : 2;
   }
   catch_first_interrupt();
   gst_init(nullptr, nullptr);
-  try {
-    run({argv + first_word, argv + argc}, frames);
-    return 0;
-  } catch (const std::exception& error) {
-    std::cerr << argv[0] << ": " << error.what() << '\n';
-    return 1;
-  }
+  return exit_status_of(argv[0], [&] {
+    launch({argv + first_word, argv + argc}, frames ? std::atoll(frames) : 0, record_path);
+  });
 }

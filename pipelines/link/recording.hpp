@@ -1,0 +1,64 @@
+// One Matroska file of JPEGs and PCM, whose formats are fixed.
+#pragma once
+
+#include <gst/audio/audio.h>
+
+#include <optional>
+#include <string>
+
+#include "pipelines/support/pipeline.hpp"
+
+namespace gpujpeg::pipelines {
+
+/// A file that is open for writing and holds nothing. A run that ends before its first frame leaves
+/// an empty file, so such a one may be used again.
+class EmptyFile {
+ public:
+  /// Gives none if the file holds something, or if another recorder has it.
+  static std::optional<EmptyFile> claim(const std::string& path);
+
+  EmptyFile(EmptyFile&& other) noexcept;
+  EmptyFile& operator=(EmptyFile&& other) noexcept;
+  ~EmptyFile();
+
+  int descriptor() const { return descriptor_; }
+
+ private:
+  explicit EmptyFile(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor_;
+};
+
+/// Nothing is buffered in the process, so the file plays even if that is killed.
+class Recording {
+ public:
+  /// `sound` is null for a file without. Times count from `start`.
+  Recording(EmptyFile file, GstCaps* picture, GstCaps* sound, GstClockTime start);
+
+  void add_frame(Owned<GstBuffer> jpeg);
+  void add_sound(Owned<GstBuffer> samples);
+
+  /// The muxer writes no frame until it has the sound of that time.
+  void add_silence_until(GstClockTime time);
+
+  /// Throws if the disk is full, or cannot keep up.
+  void check();
+
+  /// Writes the length and the index.
+  void finish();
+
+ private:
+  void push_sound(Owned<GstBuffer> samples);
+
+  EmptyFile file_;
+  Pipeline pipeline_;
+  GstElement* picture_;
+  GstElement* sound_;
+  GstAudioInfo audio_{};
+  GstClockTime start_;
+  GstClockTime frame_period_ = GST_CLOCK_TIME_NONE;
+  GstClockTime earliest_frame_time_ = 0;
+  guint64 sound_position_ = 0;  // In samples.
+};
+
+}  // namespace gpujpeg::pipelines
