@@ -4,6 +4,7 @@
 #include "gst/common/budget_event.hpp"
 #include "gst/common/element_type.hpp"
 #include "gst/common/elements.hpp"
+#include "gst/common/fields_query.hpp"
 #include "gst/link/link_sink.hpp"
 #include "gst/rtp/jpeg_input.hpp"
 
@@ -36,6 +37,7 @@ class PictureSink final : public LinkSink {
     if (id == mtu_property) settings_.mtu = g_value_get_uint(value);
     if (id == pace_property) pace_kbits_ = g_value_get_uint(value);
     if (id == adapt_property) adapts_ = g_value_get_boolean(value);
+    if (id == extended_formats_property) extends_formats_ = g_value_get_boolean(value);
   }
 
   void get_property(guint id, GValue* value, GParamSpec* /*spec*/) const {
@@ -44,10 +46,16 @@ class PictureSink final : public LinkSink {
     if (id == mtu_property) g_value_set_uint(value, settings_.mtu);
     if (id == pace_property) g_value_set_uint(value, pace_kbits_);
     if (id == adapt_property) g_value_set_boolean(value, adapts_);
+    if (id == extended_formats_property) g_value_set_boolean(value, extends_formats_);
   }
 
  private:
-  enum : guint { mtu_property = first_own_property, pace_property, adapt_property };
+  enum : guint {
+    mtu_property = first_own_property,
+    pace_property,
+    adapt_property,
+    extended_formats_property
+  };
 
   struct PictureRun : Run {
     JpegRefusals refusals;
@@ -72,6 +80,7 @@ class PictureSink final : public LinkSink {
              {adapt_property,
               g_param_spec_boolean("adapt", "Adapt", "Ask gpujpegenc for frames that fit the link",
                                    TRUE, any_time)},
+             {extended_formats_property, extended_formats_spec()},
          }) {
       g_object_class_install_property(klass, id, spec);
     }
@@ -87,11 +96,12 @@ class PictureSink final : public LinkSink {
   }
 
   gboolean query(GstQuery* query) {
+    if (is_fields_query(query)) return TRUE;
     if (GST_QUERY_TYPE(query) != GST_QUERY_CAPS)
       return answer_accept_jpeg(query) || Type::parent()->query(base_, query);
     GstCaps* filter = nullptr;
     gst_query_parse_caps(query, &filter);
-    gst_query_set_caps_result(query, steer_jpeg_caps(filter).get());
+    gst_query_set_caps_result(query, steer_jpeg_caps(filter, extends_formats_).get());
     return TRUE;
   }
 
@@ -113,9 +123,11 @@ class PictureSink final : public LinkSink {
       if (const GstFlowReturn flow = wait_for_untimed(*run, time); flow != GST_FLOW_OK) return flow;
     }
     run->last_time = time;
+    rtp::SendOptions options{labels_of(base_->sinkpad, buffer), true, extends_formats_};
+    options.labels.rate = run->rate;
     const Status added =
-        run->thread->add_frame({MappedBytes(buffer).bytes(), time.value_or(Waiter::now()),
-                                run->rate, time ? age_of(*time) : link::Time{}});
+        run->thread->add_frame({MappedBytes(buffer).bytes(), time.value_or(Waiter::now()), options,
+                                time ? age_of(*time) : link::Time{}});
     if (!added) return run->refusals.refuse(element(), added.error());
     run->refusals.note_sent();
     steer(*run);
@@ -144,6 +156,7 @@ class PictureSink final : public LinkSink {
 
   std::atomic<guint> pace_kbits_ = 0;
   std::atomic<bool> adapts_ = true;
+  std::atomic<bool> extends_formats_ = false;
 };
 
 }  // namespace

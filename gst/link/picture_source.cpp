@@ -62,6 +62,7 @@ class PictureSource final : public LinkSource {
     Timing timing;
     rtp::PictureSize size;
     rtp::FrameRate rate;
+    rtp::Labels labels;
     link::Time earliest_time{};
   };
 
@@ -92,10 +93,12 @@ class PictureSource final : public LinkSource {
                             Owned<GstBuffer>& made) override {
     auto& run = static_cast<PictureRun&>(any_run);
     const auto& frame = std::get<link::Receiver::Frame>(arrival.content);
-    if (run.size != frame.size || run.rate != frame.rate) {
+    const rtp::Labels labels = frame.labels.of_stream();
+    if (run.size != frame.size || run.rate != frame.rate || run.labels != labels) {
+      run.labels = labels;
       run.size = frame.size;
       run.rate = frame.rate;
-      if (!announce(run, jpeg_caps(frame.size, frame.rate)))
+      if (!announce(run, jpeg_caps(frame.size, frame.rate, labels)))
         return negotiation_failure(base_->srcpad);
     }
     GstAllocator* offered = nullptr;
@@ -104,6 +107,7 @@ class PictureSource final : public LinkSource {
 
     made = wrap_buffer(frame.jpeg);
     made->offset = frame.timestamp;
+    apply_labels(frame.labels, made.get());
     flag_losses(frame, made.get());
     const std::optional<link::Time> time = run.timing == Timing::sender
                                                ? taking_time(run, arrival, frame.timestamp)

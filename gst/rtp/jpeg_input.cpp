@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "gst/common/element_type.hpp"
+
 namespace gpujpeg::plugin {
 namespace {
 
@@ -57,6 +59,14 @@ rtp::Labels labels_of(GstPad* sink, GstBuffer* frame) {
 
 Owned<GstCaps> carried_jpeg_caps() {
   return Owned<GstCaps>(gst_caps_from_string("image/jpeg, sampling={ YCbCr-4:2:0, YCbCr-4:2:2 }"));
+}
+
+GParamSpec* extended_formats_spec() {
+  return g_param_spec_boolean(
+      "extended-formats", "Extended formats",
+      "Send 4:4:4, grey, alpha and any other JPEG that RFC 2435 lacks, in a "
+      "form that only this plugin reads",
+      FALSE, property_flags(G_PARAM_READWRITE));
 }
 
 // Only those who speak of sampling are steered. A list of samplings would leave the caps of a

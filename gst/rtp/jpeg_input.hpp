@@ -11,6 +11,8 @@ namespace gpujpeg::plugin {
 
 Owned<GstCaps> carried_jpeg_caps();
 
+GParamSpec* extended_formats_spec();
+
 /// The answer to a caps query with this filter, which may be null. With extended formats, any
 /// JPEG will do.
 Owned<GstCaps> steer_jpeg_caps(GstCaps* filter, bool extended_formats = false);

@@ -40,12 +40,8 @@ class PayloaderElement {
                              "extension (not for SMPTE 2022-1 FEC)",
                              TRUE,
                              property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
-    g_object_class_install_property(
-        G_OBJECT_CLASS(klass), extended_formats_property,
-        g_param_spec_boolean("extended-formats", "Extended formats",
-                             "Send 4:4:4, grey, alpha and any other JPEG that RFC 2435 lacks, in a "
-                             "form that only this plugin reads",
-                             FALSE, property_flags(G_PARAM_READWRITE)));
+    g_object_class_install_property(G_OBJECT_CLASS(klass), extended_formats_property,
+                                    extended_formats_spec());
 
     element_class->change_state = Type::call<&PayloaderElement::change_state>;
     klass->query = Type::call<&PayloaderElement::sink_query>;

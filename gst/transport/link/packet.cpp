@@ -8,14 +8,14 @@ constexpr std::uint8_t marker_bit = 0x80;
 constexpr std::uint8_t jpeg_payload_type = 26, opus_payload_type = 96, pcm_payload_type = 97;
 constexpr std::size_t fixed_bytes = 12;
 constexpr std::size_t most_rtp_padding = 255;
-constexpr std::uint16_t one_byte_profile = 0xBEDE;
+constexpr std::uint16_t one_byte_profile = rtp::HeaderExtension::one_byte_profile;
 
 // They count down from the last id, since negotiated extensions count up from the first.
 struct Element {
   int id;
   int bytes;
 };
-constexpr Element size_element{14, 4};
+constexpr Element size_element{rtp::size_element_id, 4};
 constexpr Element frame_element{13, 15};
 constexpr Element key_element{12, 16};
 constexpr Element echo_element{11, 8};
@@ -178,8 +178,9 @@ std::size_t rtp_header_bytes(bool has_key) {
 }
 
 // RTP's own padding ends at 255 bytes, so any more lengthens the extension.
-void write_rtp(const RtpHeader& header, const rtp::Payload& payload, std::span<std::uint8_t> to) {
-  const std::size_t least_header_bytes = rtp_header_bytes(header.key.has_value());
+void write_rtp(const RtpHeader& header, const rtp::Payload& payload, std::span<std::uint8_t> to,
+               Bytes labels) {
+  const std::size_t least_header_bytes = rtp_header_bytes(header.key.has_value()) + labels.size();
   const std::size_t spare =
       to.size() - least_header_bytes - payload.headers.size() - payload.data.size();
   const std::size_t in_header = whole_words(spare - std::min(spare, most_rtp_padding));
@@ -194,7 +195,7 @@ void write_rtp(const RtpHeader& header, const rtp::Payload& payload, std::span<s
   put_number(out, header.ssrc, 4);
   put_number(out, one_byte_profile, 2);
   put_number(out, (header_bytes - fixed_bytes) / 4 - 1, 2);
-  std::fill(write_notes(header, out), to.data() + header_bytes, 0);
+  std::fill(std::ranges::copy(labels, write_notes(header, out)).out, to.data() + header_bytes, 0);
 
   out = std::ranges::copy(payload.headers, to.data() + header_bytes).out;
   out = std::ranges::copy(payload.data, out).out;

@@ -10,7 +10,7 @@
 namespace gpujpeg::link {
 
 /// What lets a receiver see at once that a packet is missing, and know when to ask again.
-/// A packet of sound is a frame by itself.
+/// Each field of an interlaced picture is a frame by itself, and so is a packet of sound.
 struct FrameNote {
   std::uint16_t index = 0;  ///< Of the packet in its frame.
   std::uint16_t count = 0;
@@ -69,12 +69,13 @@ inline bool is_marked(Bytes packet) { return packet[1] >= 0x80; }
 
 std::optional<RtpPacket> parse_rtp(Bytes datagram);
 
-/// Of a packet of the link's, less its payload and padding.
+/// Of a packet of the link's, less its labels, payload and padding.
 std::size_t rtp_header_bytes(bool has_key);
 
 /// For a header that has its frame's note. `to` has exactly the room for the packet, and for any
-/// padding that is wanted.
-void write_rtp(const RtpHeader& header, const rtp::Payload& payload, std::span<std::uint8_t> to);
+/// padding that is wanted. The labels are the Packetizer's.
+void write_rtp(const RtpHeader& header, const rtp::Payload& payload, std::span<std::uint8_t> to,
+               Bytes labels = {});
 
 /// Changes the echo in a packet that write_rtp() made with a key.
 void set_echo(std::span<std::uint8_t> packet, const Nonce& echo);

@@ -209,7 +209,9 @@ void Receiver::reassemble(const RtpPacket& packet, Time tag, Time now) {
     ++stats_.packets_invalid;
     return;
   }
-  reading_ = {packet.ssrc, packet.timestamp, tag - (packet.frame ? packet.frame->age : 0ns)};
+  // A second field has waited for the first, so it says less about the sender's clock.
+  if (!packet.frame || reading_.ssrc != packet.ssrc || reading_.timestamp != packet.timestamp)
+    reading_ = {packet.ssrc, packet.timestamp, tag - (packet.frame ? packet.frame->age : 0ns)};
   if (packet.sound) return sounds_.push(packet, *packet.sound, *payload);
   reassembler_->push({.ssrc = packet.ssrc,
                       .sequence = packet.sequence,

@@ -66,14 +66,16 @@ void Sender::expect(rtp::FrameRate rate) {
 Status Sender::add_frame(const Frame& frame, Time now) {
   const Bytes jpeg = frame.jpeg;
   const std::size_t framing = rtp_header_bytes(keys_.has_value()) + (keys_ ? Srtp::tag_bytes : 0);
-  const Result<rtp::Packetizer::Frame> cut = packetizer_->cut(jpeg, mtu_ - framing);
+  const Result<rtp::Packetizer::Frame> cut =
+      packetizer_->cut(jpeg, mtu_ - framing, 0, frame.options);
   GPUJPEG_TRY(cut);
   const std::size_t count = cut->payloads.size();
   if (count > Outbox::most_packets / 2) {
     return error_of(ErrorKind::over_limit, "this JPEG takes ", count, " packets, and the most is ",
                     Outbox::most_packets / 2, "; raise mtu");
   }
-  follow_time(frame.time, frame.rate, now);
+  const rtp::FrameRate rate = frame.options.labels.rate;
+  follow_time(frame.time, rate, now);
   notice_silence(now);
 
   const auto unsent_bytes = static_cast<double>(outbox_.unsent_bytes());
@@ -82,12 +84,15 @@ Status Sender::add_frame(const Frame& frame, Time now) {
     return success;
   }
 
-  frame_bytes_ = jpeg.size() + count * framing;
+  frame_bytes_ = jpeg.size() + count * (framing + cut->labels.size());
   blind_pace_ = (unsent_bytes + static_cast<double>(frame_bytes_)) /
                 std::min(seconds_in(period_) * blind_share, seconds_in(longest_blind_spread));
   set_pace(now);
-  store({.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = cut->size},
-        {.rate = frame.rate, .age = frame.age}, cut->payloads, now);
+  for (const auto& [size, payloads] : cut->pictures) {
+    store({.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = size},
+          {.rate = rate, .age = frame.age}, payloads, cut->labels, now);
+  }
+  count_frame(count, now);
   const double wire_bytes = static_cast<double>(outbox_.unsent_bytes()) - unsent_bytes;
   overhead_ = std::max(wire_bytes / static_cast<double>(jpeg.size()), 1.0);
   owed_bytes_ += wire_bytes;
@@ -100,7 +105,9 @@ void Sender::add_sound(const SoundPacket& packet, Time age, Time now) {
   fixed_pace_ = sound_pace;
   set_pace(now);
   const rtp::Payload payload{{}, packet.payload};
-  store({.timestamp = packet.timestamp, .sound = packet.format}, {.age = age}, {&payload, 1}, now);
+  store({.timestamp = packet.timestamp, .sound = packet.format}, {.age = age}, {&payload, 1}, {},
+        now);
+  count_frame(1, now);
 }
 
 bool Sender::is_behind(Time now) {
@@ -138,7 +145,7 @@ void Sender::set_pace(Time now) {
 
 // The caller fills in what depends on the medium.
 void Sender::store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads,
-                   Time now) {
+                   Bytes labels, Time now) {
   const std::size_t count = payloads.size();
   const std::size_t tag_bytes = keys_ ? Srtp::tag_bytes : 0;
   const bool pads = pacer_.rate() >= least_pace_to_pad;
@@ -156,20 +163,23 @@ void Sender::store(RtpHeader header, FrameNote note, std::span<const rtp::Payloa
     header.frame = note;
     if (keys_) header.key = {keys_->salt(), static_cast<std::uint32_t>(number >> 16)};
     const std::size_t payload_bytes = payload.headers.size() + payload.data.size();
-    const std::size_t bare_bytes = rtp_header_bytes(keys_.has_value()) + payload_bytes;
+    const std::size_t bare_bytes =
+        rtp_header_bytes(keys_.has_value()) + labels.size() + payload_bytes;
     const bool is_padded =
         pads && !note.is_last() && mtu_ - payload_bytes <= Srtp::most_clear_bytes;
     const std::size_t bytes = is_padded ? mtu_ - tag_bytes : bare_bytes;
-    write_rtp(header, payload, outbox_.add(bytes + tag_bytes).first(bytes));
+    write_rtp(header, payload, outbox_.add(bytes + tag_bytes).first(bytes), labels);
     payload_bytes_ += payload_bytes;
     ++note.index;
   }
+}
 
-  const double repair_store = std::max(static_cast<double>(count), least_repair_store);
+void Sender::count_frame(std::size_t packets, Time now) {
+  const double repair_store = std::max(static_cast<double>(packets), least_repair_store);
   repair_credit_ =
       stats_.frames++ == 0
           ? repair_store
-          : std::min(repair_credit_ + repair_share * static_cast<double>(count), repair_store);
+          : std::min(repair_credit_ + repair_share * static_cast<double>(packets), repair_store);
   if (report_at_ == never) report_at_ = now;
 }
 

@@ -24,7 +24,7 @@ class Sender {
     std::uint32_t programme = 0;  ///< The same for a picture and its sound.
   };
 
-  static constexpr std::size_t least_mtu = 256;
+  static constexpr std::size_t least_mtu = 288;
 
   struct Stats {
     std::uint64_t frames = 0;
@@ -53,9 +53,9 @@ class Sender {
 
   struct Frame {
     Bytes jpeg;
-    Time time;  ///< On any clock.
-    rtp::FrameRate rate;
-    Time age{};  ///< How long ago that time was.
+    Time time;                 ///< On any clock.
+    rtp::SendOptions options;  ///< Its labels have the frame rate.
+    Time age{};                ///< How long ago that time was.
   };
 
   /// Copies the JPEG, or skips it if the link is still busy with earlier ones.
@@ -101,7 +101,9 @@ class Sender {
   void follow_time(Time time, rtp::FrameRate rate, Time now);
   void notice_silence(Time now);
   void set_pace(Time now);
-  void store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads, Time now);
+  void store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads, Bytes labels,
+             Time now);
+  void count_frame(std::size_t packets, Time now);
   void spend(const Outbox::Packet& packet, Time now);
   Outbox::Packet* take_repair(Time now);
   Outbox::Packet* take_new(Time now);
