@@ -186,7 +186,7 @@ std::vector<Flag> flags_of(Options& to) {
   add(sends, "ttl", "N", "For multicast: 0 stays on this host, and 1 on its network (default: 1)",
       number(to.ttl, 0, 255));
   add(!receives, "mtu", "BYTES", "The largest packet of the picture (default: 1400)",
-      number(to.mtu, 256, 65000));
+      number(to.mtu, 288, 65000));
   add(receives, "latency", "MS", "How long to wait for a lost packet (default: 50)",
       number(to.latency, 0, 1000));
   add(receives, "no-feedback", nullptr, "For a network with no way back", yes(to.has_no_feedback));

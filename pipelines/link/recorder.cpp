@@ -54,11 +54,24 @@ Recorder::~Recorder() {
   }
 }
 
+// Caps may leave the order to each frame's flags, but a file has one for all of them.
+void Recorder::settle_field_order(const Piece& frame) {
+  GstStructure* fields = gst_caps_get_structure(frame.caps.get(), 0);
+  const char* mode = gst_structure_get_string(fields, "interlace-mode");
+  if (!mode || g_str_equal(mode, "progressive") || gst_structure_has_field(fields, "field-order"))
+    return;
+  if (GST_BUFFER_FLAG_IS_SET(frame.buffer.get(), GST_VIDEO_BUFFER_FLAG_INTERLACED))
+    is_top_first_ = GST_BUFFER_FLAG_IS_SET(frame.buffer.get(), GST_VIDEO_BUFFER_FLAG_TFF);
+  gst_structure_set(fields, "field-order", G_TYPE_STRING,
+                    is_top_first_ ? "top-field-first" : "bottom-field-first", nullptr);
+}
+
 // The copies leave the receiver its pool of pinned memory.
 void Recorder::add_frame(GstBuffer* jpeg, const GstCaps* caps, guint32 rtp_timestamp) {
   if (!GST_BUFFER_PTS_IS_VALID(jpeg)) return;
   Piece frame{Owned<GstBuffer>(gst_buffer_copy_deep(jpeg)), header_caps(caps), rtp_timestamp};
   const std::lock_guard lock(mutex_);
+  settle_field_order(frame);
   new_frames_.push_back(std::move(frame));
 }
 

@@ -40,14 +40,16 @@ class Recorder {
 
   static Owned<GstCaps> with_rate(const Pieces& frames);
 
+  void settle_field_order(const Piece& frame);
   void write(Clock::time_point arrived_before);
   void write_first_frame();
   void write_sound_before(GstClockTime time);
   void start_file();
   EmptyFile next_file();
 
-  std::mutex mutex_;  // Guards the two that follow.
+  std::mutex mutex_;  // Guards the three that follow.
   Pieces new_frames_, new_sounds_;
+  bool is_top_first_ = true;  // Of the last interlaced frame.
 
   Pieces frames_, sounds_;
   std::string path_;

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "field_order.hpp"
+
 namespace gpujpeg::pipelines {
 namespace {
 
@@ -66,6 +68,7 @@ Recording::Recording(EmptyFile file, GstCaps* picture, GstCaps* sound, GstClockT
   gst_structure_get_fraction(gst_caps_get_structure(picture, 0), "framerate", &frames, &seconds);
   if (frames > 0) frame_period_ = gst_util_uint64_scale_int(GST_SECOND, seconds, frames);
   gst_app_src_set_caps(GST_APP_SRC(picture_), picture);
+  write_field_order(pipeline_.element("muxer"), picture);
   if (sound) {
     gst_audio_info_from_caps(&audio_, sound);
     gst_app_src_set_caps(GST_APP_SRC(sound_), sound);

@@ -28,6 +28,13 @@ void tell_of_missing_decoder(GstElement* /*decodebin*/, GstPad* /*pad*/, GstCaps
   say("GStreamer has no decoder here for the source's " + kind + ".");
 }
 
+/// decodebin would wait for further streams until 2 MB of Motion-JPEG had piled up.
+void expect_one_multipart_stream(GstBin* /*pipeline*/, GstBin* /*parent*/, GstElement* element) {
+  const GstElementFactory* factory = gst_element_get_factory(element);
+  if (factory && g_str_equal(GST_OBJECT_NAME(factory), "multipartdemux"))
+    g_object_set(element, "single-stream", TRUE, nullptr);
+}
+
 bool has_no_length(GstElement* input) {
   if (!g_object_class_find_property(G_OBJECT_GET_CLASS(input), "uri")) return false;
   g_autoptr(GstElement) reader = nullptr;
@@ -40,6 +47,8 @@ bool has_no_length(GstElement* input) {
 
 Source::Source(const Options& options) : text_(describe_source(options)), pipeline_(text_) {
   use_system_clock(pipeline_);
+  g_signal_connect(pipeline_.get(), "deep-element-added", G_CALLBACK(expect_one_multipart_stream),
+                   nullptr);
   for (const char* name : {"input", "audio_input"}) {
     if (GstElement* input = pipeline_.element(name)) watch_input(input);
   }

@@ -78,3 +78,4 @@ if is_variable('stand_in_driver') and 'recipes' in pipeline_programs
 endif
 
 subdir('web')
+subdir('program')

@@ -1,10 +1,5 @@
 // pipelines/send, receive and serve, on loopback. Streams are short enough for a socket buffer to
 // hold them, so a busy machine loses nothing.
-#include <arpa/inet.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <fstream>
@@ -12,6 +7,7 @@
 
 #include "chart.hpp"
 #include "shell.hpp"
+#include "socket.hpp"
 
 namespace gpujpeg::test {
 namespace {
@@ -22,44 +18,6 @@ constexpr const char* group = "239.255.77.1";
 const std::string ffmpeg_client = "ffmpeg -nostdin -probesize 32 -fpsprobesize 0 -threads 1 ";
 const std::string two_frames_to_rgb =
     " -frames:v 2 -sws_flags accurate_rnd+full_chroma_int -pix_fmt rgb24 -f rawvideo -y ";
-
-class Socket {
- public:
-  Socket(const char* address, int port) {
-    const sockaddr_in own = place(address, port);
-    EXPECT_EQ(bind(descriptor_, reinterpret_cast<const sockaddr*>(&own), sizeof own), 0);
-  }
-  Socket(const Socket&) = delete;
-  Socket& operator=(const Socket&) = delete;
-  ~Socket() { close(descriptor_); }
-
-  template <typename Value>
-  bool set(int level, int option, const Value& value) const {
-    return setsockopt(descriptor_, level, option, &value, sizeof value) == 0;
-  }
-
-  void send(const Bytes& packet, const char* address, int port) const {
-    const sockaddr_in to = place(address, port);
-    sendto(descriptor_, packet.data(), packet.size(), 0, reinterpret_cast<const sockaddr*>(&to),
-           sizeof to);
-  }
-
-  /// Empty if nothing comes.
-  Bytes receive(int milliseconds) const {
-    pollfd wanted{descriptor_, POLLIN, 0};
-    if (poll(&wanted, 1, milliseconds) != 1) return {};
-    Bytes packet(2000);
-    packet.resize(std::max<ssize_t>(recv(descriptor_, packet.data(), packet.size(), 0), 0));
-    return packet;
-  }
-
- private:
-  static sockaddr_in place(const char* address, int port) {
-    return {AF_INET, htons(port), {inet_addr(address)}, {}};
-  }
-
-  int descriptor_ = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-};
 
 /// Passes packets from one port to another, except those that `is_lost` picks by their number.
 std::jthread relay(int from, int to, const std::function<bool(int)>& is_lost) {
