@@ -2,6 +2,8 @@
 // length and one that says how long it took to come.
 #include "gst/transport/link/receiver.hpp"
 #include "gst/transport/link/sender.hpp"
+#include "gst/transport/link/sound/cutter.hpp"
+#include "gst/transport/link/sound/player.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/support/reference.hpp"
 
@@ -20,22 +22,42 @@ const Bytes& small_jpeg() {
 }
 
 struct Ends {
-  link::Sender sender = required(
-      link::Sender::create({.mtu = 256, .ssrc = stream_ssrc, .first_sequence = 65530}), "sender");
+  link::Sender sender =
+      required(link::Sender::create(
+                   {.mtu = link::Sender::least_mtu, .ssrc = stream_ssrc, .first_sequence = 65530}),
+               "sender");
   link::Receiver receiver = required(link::Receiver::create({}), "receiver");
+  link::Receiver listener = required(link::Receiver::create({.takes_sound = true}), "receiver");
+  link::SenderClock clock{link::samples_per_second};
+  link::SoundPlayer player;
   link::Receiver::Peer peer = std::make_shared<int>();
   Time now = 1s;
   Time frame_time{};
 
   void add_frame() {
-    required(sender.add_frame({small_jpeg(), frame_time += 20ms, {50, 1}}, now),
+    const rtp::Labels labels{.rate = {50, 1}, .pixel_aspect = {16, 11}};
+    required(sender.add_frame({small_jpeg(), frame_time += 20ms, {labels}}, now),
              "a good frame is taken");
   }
 
   void give(View bytes) {
     Bytes copy(bytes.begin(), bytes.end());
     receiver.take(copy, peer, now, now);
+    listener.take(copy, peer, now, now);
     sender.hear(copy, true, now);
+  }
+
+  void play_sound() {
+    listener.expire(now);
+    while (const auto packet = listener.pop_sound()) {
+      clock.read(listener.clock_reading(), now);
+      const auto sound = player.play(*packet, clock.time_at(packet->timestamp));
+      require(!sound || sound->samples.size() % packet->format.channels == 0,
+              "sound comes in whole samples of each channel");
+      require(!sound ||
+                  sound->samples.size() / packet->format.channels <= 5UL * link::samples_per_second,
+              "a packet makes no more than a few seconds of sound");
+    }
   }
 
   /// Returns how many frames came out whole. The two functions get what each end sends.
@@ -46,6 +68,7 @@ struct Ends {
       packets.emplace_back(packet.begin(), packet.end());
     if (const auto report = sender.next_report(now, now)) packets.push_back(*report);
     for (const Bytes& packet : packets) on_packet(packet);
+    play_sound();
     receiver.expire(now);
     int whole = 0;
     while (const auto frame = receiver.pop(now)) {
@@ -60,11 +83,16 @@ struct Ends {
 
 std::vector<Bytes> seeds() {
   std::vector<Bytes> all;
-  for (const int one_in : {3, 8, 1000}) {
+  using enum link::SoundCodec;
+  using Sound = std::optional<link::SoundFormat>;
+  for (const auto& [one_in, sound] :
+       {std::pair{3, Sound{}}, {8, {}}, {1000, {}}, {8, {{pcm, 1}}}, {8, {{opus, 3}}}}) {
+    link::SoundCutter cutter;
+    if (sound && !cutter.set_format(*sound, 0)) continue;
     Bytes& tape = all.emplace_back();
     Random random(one_in);
     Ends ends;
-    const auto record = [&](View datagram) {
+    const auto record = [&, one_in = one_in](View datagram) {
       if (random.one_in(one_in)) return;
       auto out = std::back_inserter(tape);
       link::put_number(out, datagram.size() << 8 | random.between(0, 30), 3);
@@ -72,7 +100,9 @@ std::vector<Bytes> seeds() {
       ends.give(datagram);
     };
     for (int step = 0; step < 60; ++step, ends.now += 1ms) {
-      if (step % 20 == 0) ends.add_frame();
+      if (step % 20 == 0 && !sound) ends.add_frame();
+      if (sound) cutter.push(link::Samples(48UL * sound->channels, step << 24), ends.now);
+      while (const auto cut = cutter.pop()) ends.sender.add_sound(cut->packet, 0ns, ends.now);
       ends.serve(record, record);
     }
   }

@@ -34,7 +34,7 @@ std::vector<Turn> turns_on(const Launched& pipeline, const char* name) {
   };
   const Turn use_properties = [=, &pipeline](test::Random& random) {
     g_object_set(element, is_sink ? "pace" : "latency", random.among({0, 1, 1000}), nullptr);
-    if (is_sink) g_object_set(element, "mtu", random.between(256, 9000), nullptr);
+    if (is_sink) g_object_set(element, "mtu", random.between(288, 9000), nullptr);
     EXPECT_NE(pipeline.stats(name), nullptr);
     g_free(gst_uri_handler_get_uri(GST_URI_HANDLER(element)));
   };

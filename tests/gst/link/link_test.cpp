@@ -51,7 +51,7 @@ class Link : public ElementTest {
 // The slower pace sends packets of many sizes, and the faster one pads them for segmentation.
 TEST_F(Link, FramesArriveAsTheyWereSentFromOneSenderAfterAnother) {
   const ReceivingEnd end;
-  for (const char* properties : {"", "pace=100000", "mtu=256", "mtu=1401", "mtu=65000"})
+  for (const char* properties : {"", "pace=100000", "mtu=288", "mtu=1401", "mtu=65000"})
     expect_same_frames(end, properties);
   EXPECT_EQ(end.count("frames"), 20);
   EXPECT_EQ(end.count("packets-lost") + end.count("packets-invalid"), 0);

@@ -94,7 +94,7 @@ void Simulation::take_frame() {
   shots_.push_back({now_, jpeg});
   if (!sender) return;
   shot_by_timestamp_[first_timestamp + link::ticks_in(now_)] = shots_.size() - 1;
-  EXPECT_TRUE(sender->add_frame({*jpeg, now_ - seek, frame_rate}, now_));
+  EXPECT_TRUE(sender->add_frame({*jpeg, now_ - seek, {{.rate = frame_rate}}}, now_));
 }
 
 void Simulation::serve_sender() {

@@ -221,7 +221,7 @@ TEST_P(LipSync, HoldsWhileTheClocksDrift) {
     const Time sender_now = (now - 1s) + (now - 1s) * GetParam() / 1'000'000;
     if (sender_now >= next_picture + 45ms) {
       ASSERT_TRUE(pictures.sender.add_frame(
-          {jpeg, next_picture, {10, 1}, sender_now - next_picture}, sender_now));
+          {jpeg, next_picture, {{.rate = {10, 1}}}, sender_now - next_picture}, sender_now));
       next_picture += 100ms;
     }
     if (sender_now >= next_sound + 10ms) {
