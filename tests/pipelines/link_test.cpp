@@ -71,6 +71,30 @@ TEST_F(StockPeers, FfmpegPlaysOurSink) {
   }
 }
 
+// FFmpeg gives the fields one time, and says so when it writes them.
+TEST_F(StockPeers, BothShowEachFieldOfInterlacedVideoAsAPicture) {
+  const std::string fields =
+      "videotestsrc pattern=snow num-buffers=" + std::to_string(frames) +
+      " ! video/x-raw,format=I420,width=320,height=240,framerate=30000/1001,interlace-mode=interleaved"
+      " ! gpujpegenc backend=cpu fields=on ! ";
+  const std::string sending = gst_launch + fields + "rtpgpujpegsink host=127.0.0.1 port=" + port();
+  ASSERT_TRUE(succeeds(gst_launch + fields + "filesink location=sent.mjpeg && " + ffmpeg +
+                       "-v error -i sent.mjpeg -f rawvideo expected.yuv"));
+  std::ofstream("stream.sdp") << "v=0\nc=IN IP4 127.0.0.1\nm=video " << port() << " RTP/AVP 26\n";
+  {
+    Process receiver(ffmpeg +
+                     "-protocol_whitelist file,udp,rtp -localaddr 127.0.0.1 -analyzeduration 1 "
+                     "-i stream.sdp -fps_mode passthrough -flush_packets 1 -f rawvideo shown.yuv");
+    expect_shown(receiver, sending);
+  }
+  ASSERT_TRUE(succeeds("rm shown.yuv; " + gst_launch +
+                       "filesrc location=sent.mjpeg ! jpegdec ! filesink location=expected.yuv"));
+  Process receiver(gst_launch + "udpsrc address=127.0.0.1 buffer-size=4194304 port=" + port() +
+                   " caps=application/x-rtp,media=video,encoding-name=JPEG,clock-rate=90000"
+                   " ! rtpjpegdepay ! jpegdec" + to_file);
+  expect_shown(receiver, sending);
+}
+
 TEST_F(StockPeers, OurSourcePlaysGstreamerAndFfmpeg) {
   ASSERT_TRUE(succeeds(gst_launch + video + "filesink location=sent.mjpeg && " + gst_launch +
                        video + "jpegdec ! filesink location=expected.yuv"));
