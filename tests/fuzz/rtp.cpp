@@ -7,6 +7,7 @@
 #include "gpujpeg/encoder.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/gst/transport/camera.hpp"
+#include "tests/support/jpeg_bytes.hpp"
 #include "tests/support/reference.hpp"
 
 // GCC has the function but not its header.

@@ -11,11 +11,13 @@ using enum PixelFormat;
 
 std::string text_of(const GstCaps* caps) { return Owned<gchar>(gst_caps_to_string(caps)).get(); }
 
-Owned<GstSample> next_sample(const Pipeline& end) {
+using Sample = std::unique_ptr<GstSample, void (*)(GstSample*)>;
+
+Sample next_sample(const Pipeline& end) {
   GstSample* sample = nullptr;
   g_signal_emit_by_name(end.element("sink"), "try-pull-sample", 30 * GST_SECOND, &sample);
   require(sample != nullptr, "receiving a buffer");
-  return Owned<GstSample>(sample);
+  return {sample, gst_sample_unref};
 }
 
 /// Sends one buffer from a pipeline of its own, and gives that pipeline's errors.
@@ -53,7 +55,7 @@ TEST_F(LinkFormats, InterlacedVideoCrossesAsFieldsWithItsLabels) {
         send(std::move(sent), frame.caps() + fields, enc() + "! " + sink_for(end, "mtu=288")),
         IsEmpty());
 
-    const Owned<GstSample> sample = next_sample(end);
+    const Sample sample = next_sample(end);
     GstCaps* const caps = gst_sample_get_caps(sample.get());
     GstBuffer* const received = gst_sample_get_buffer(sample.get());
     EXPECT_TRUE(gst_caps_is_subset(
@@ -81,7 +83,7 @@ TEST_F(LinkFormats, WhatStockReceiversCannotReadCrossesOnlyOnRequest) {
     ASSERT_THAT(send(to_buffer(frame), frame.caps(),
                      enc() + "alpha=true ! " + sink_for(end, "extended-formats=true")),
                 IsEmpty());
-    const Owned<GstSample> sample = next_sample(end);
+    const Sample sample = next_sample(end);
     EXPECT_EQ(read_picture(gst_sample_get_buffer(sample.get()), gst_sample_get_caps(sample.get())),
               decoded(jpeg, format));
   }
@@ -95,7 +97,7 @@ TEST_F(LinkTiming, OfTheSenderSpacesFramesAsTheyWereTaken) {
   Pipeline(noisy_video(4, "25/1") + enc() + "! " + sink_for(end)).play();
   std::vector<guint64> offsets;
   for (int frame = 0; frame < 4; ++frame) {
-    const Owned<GstSample> sample = next_sample(end);
+    const Sample sample = next_sample(end);
     const GstBuffer* buffer = gst_sample_get_buffer(sample.get());
     EXPECT_EQ(buffer->duration, 40 * GST_MSECOND);
     offsets.push_back(buffer->offset);
@@ -133,7 +135,7 @@ TEST_F(LinkSound, KeepsItsChannelsAndTheirPlaces) {
     Bytes samples(std::size_t{4} * 48 * channels);
     for (std::size_t at = 0; at < samples.size(); ++at) samples[at] = at % 4 == 0 ? 0 : at % 251;
     ASSERT_THAT(send(to_buffer(samples), caps_of(channels, mask), sink("codec=pcm")), IsEmpty());
-    const Owned<GstSample> sample = next_sample(end);
+    const Sample sample = next_sample(end);
     const GstCaps* caps = gst_sample_get_caps(sample.get());
     EXPECT_TRUE(gst_caps_is_equal(
         caps, Owned<GstCaps>(gst_caps_from_string(caps_of(channels, mask).c_str())).get()))

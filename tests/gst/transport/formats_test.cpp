@@ -4,6 +4,7 @@
 
 #include "gpujpeg/stream.hpp"
 #include "tests/gst/transport/receiving.hpp"
+#include "tests/support/jpeg_bytes.hpp"
 
 namespace gpujpeg::test {
 namespace {
