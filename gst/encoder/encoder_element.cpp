@@ -142,7 +142,21 @@ class EncoderElement final : public CodecElement {
 
   gboolean sink_event(GstEvent* event) {
     const ResetFence::Raised fence = make_way_for(event);
-    return Type::parent()->sink_event(base_, event);
+    GstCaps* caps = nullptr;
+    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) gst_event_parse_caps(event, &caps);
+    GstVideoInfo info;
+    const bool is_format = caps && gst_video_info_from_caps(&info, caps);
+    if (!Type::parent()->sink_event(base_, event)) return FALSE;
+    if (is_format) follow(GST_VIDEO_INFO_FIELD_ORDER(&info));
+    return TRUE;
+  }
+
+  // The base class sees no change in caps that differ only in their field order.
+  void follow(GstVideoFieldOrder order) {
+    const StreamLock lock(base_->stream_lock);
+    if (!state_ || !state_->input) return;
+    const auto before = std::exchange(GST_VIDEO_INFO_FIELD_ORDER(&state_->input->info), order);
+    if (before != order && state_->agreement) state_->agreement->outdated = true;
   }
 
   gboolean src_event(GstEvent* event) {

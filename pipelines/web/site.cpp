@@ -107,9 +107,8 @@ void Site::prepare(SoupServerMessage* request) {
   for (const auto& [name, value] : common_headers) set_header(request, name, value);
   // libsoup reads a body of any size before it answers, even with a refusal.
   const auto limit_body = +[](SoupServerMessage* message, GBytes*, Door* door) {
-    if (soup_server_message_get_request_body(message)->length > max_request_body_bytes) {
-      door->release(message);
-    }
+    if (soup_server_message_get_request_body(message)->length <= max_request_body_bytes) return;
+    if (const auto connection = door->release(message)) connection->end_with_reset();
   };
   g_signal_connect(request, "got-chunk", G_CALLBACK(limit_body), &door_);
 }

@@ -19,10 +19,10 @@ const std::string interleaved = ", interlace-mode=interleaved";
 const std::string top_first = interleaved + ", field-order=top-field-first";
 const std::string bottom_first = interleaved + ", field-order=bottom-field-first";
 
-Owned<GstBuffer> flagged(const Picture& picture, guint flags) {
-  Owned<GstBuffer> buffer = to_buffer(picture);
+Bytes through(Harness& encoder, const Picture& frame, guint flags = 0) {
+  Owned<GstBuffer> buffer = to_interlaced_buffer(frame);
   GST_BUFFER_FLAG_SET(buffer.get(), flags);
-  return buffer;
+  return bytes_of(encoder.process(std::move(buffer)).get());
 }
 
 TEST_F(Interlaced, EachFieldOfEveryFormatIsAJpeg) {
@@ -33,8 +33,10 @@ TEST_F(Interlaced, EachFieldOfEveryFormatIsAJpeg) {
       const Picture frame = noise(format, 1, 38, height);
       for (const bool is_top_first : {true, false}) {
         encoder.set_input_caps(frame.caps() + (is_top_first ? top_first : bottom_first));
-        EXPECT_EQ(encoder.encode(frame), encoded_fields(frame, is_top_first));
+        EXPECT_EQ(through(encoder, frame), encoded_fields(frame, is_top_first));
         EXPECT_EQ(encoder.output("height"), std::to_string(height));
+        EXPECT_EQ(encoder.output("field-order"),
+                  is_top_first ? "top-field-first" : "bottom-field-first");
       }
     }
   }
@@ -43,7 +45,7 @@ TEST_F(Interlaced, EachFieldOfEveryFormatIsAJpeg) {
 TEST_F(Interlaced, FramesStayWholeUnlessFieldsAreAskedFor) {
   const Picture frame = noise(i420);
   Harness encoder(enc(), frame.caps() + top_first);
-  EXPECT_EQ(encoder.encode(frame), encoded(frame));
+  EXPECT_EQ(through(encoder, frame), encoded(frame));
 
   const GstPadProbeCallback answer = [](GstPad*, GstPadProbeInfo* info, gpointer) {
     return plugin::is_fields_query(GST_PAD_PROBE_INFO_QUERY(info)) ? GST_PAD_PROBE_HANDLED
@@ -52,26 +54,23 @@ TEST_F(Interlaced, FramesStayWholeUnlessFieldsAreAskedFor) {
   gst_pad_add_probe(encoder.raw()->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, answer, nullptr,
                     nullptr);
   encoder.set_output_caps("image/jpeg");
-  EXPECT_EQ(encoder.encode(frame), encoded_fields(frame, true));
+  EXPECT_EQ(through(encoder, frame), encoded_fields(frame, true));
   encoder.set("fields", "off");
-  EXPECT_EQ(encoder.encode(frame), encoded(frame));
+  EXPECT_EQ(through(encoder, frame), encoded(frame));
 
   encoder.set("fields", "on");
+  encoder.set_input_caps(frame.caps());
+  EXPECT_EQ(encoder.encode(frame), encoded(frame));
   const Picture line = noise(i420, 1, 38, 1);
-  for (const auto& [whole, caps] :
-       {std::pair{frame, frame.caps()}, {line, line.caps() + top_first}}) {
-    encoder.set_input_caps(caps);
-    EXPECT_EQ(encoder.encode(whole), encoded(whole));
-  }
+  encoder.set_input_caps(line.caps() + top_first);
+  EXPECT_EQ(through(encoder, line), encoded(line));
 }
 
 TEST_F(Interlaced, FlagsSayWhatTheCapsLeaveOpen) {
   constexpr guint interlaced = GST_VIDEO_BUFFER_FLAG_INTERLACED, tff = GST_VIDEO_BUFFER_FLAG_TFF;
   const Picture frame = noise(i420);
   Harness encoder(enc() + "fields=on", frame.caps() + interleaved);
-  const auto encode = [&](guint flags) {
-    return bytes_of(encoder.process(flagged(frame, flags)).get());
-  };
+  const auto encode = [&](guint flags) { return through(encoder, frame, flags); };
   EXPECT_EQ(encode(tff), encoded_fields(frame, true));
   EXPECT_EQ(encode(0), encoded_fields(frame, false));
   encoder.set_input_caps(frame.caps() + ", interlace-mode=mixed");
@@ -113,7 +112,7 @@ TEST_F(Interlaced, ABudgetCoversBothFieldsHoweverManyAreInFlight) {
 
   const Picture frame = noise(i420);
   Harness encoder(enc() + "fields=on max-frame-size=1000", frame.caps() + top_first);
-  EXPECT_EQ(encoder.push(to_buffer(frame)), GST_FLOW_ERROR);
+  EXPECT_EQ(encoder.push(to_interlaced_buffer(frame)), GST_FLOW_ERROR);
   EXPECT_THAT(encoder.errors(), ElementsAre(HasSubstr("two fields")));
 }
 

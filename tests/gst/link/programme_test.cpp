@@ -48,7 +48,7 @@ TEST_F(LinkFormats, InterlacedVideoCrossesAsFieldsWithItsLabels) {
   for (const auto& [height, labels] : formats) {
     const Picture frame = noise(i420, 1, 32, height);
     const std::string fields = ", interlace-mode=interleaved, " + labels;
-    Owned<GstBuffer> sent = to_buffer(frame);
+    Owned<GstBuffer> sent = to_interlaced_buffer(frame);
     gst_buffer_add_video_time_code_meta_full(sent.get(), 30000, 1001, nullptr,
                                              GST_VIDEO_TIME_CODE_FLAGS_DROP_FRAME, 10, 1, 0, 2, 0);
     ASSERT_THAT(
@@ -76,12 +76,13 @@ TEST_F(LinkFormats, WhatStockReceiversCannotReadCrossesOnlyOnRequest) {
        {std::pair{y444, EncodeSettings{.sampling = Sampling::yuv444}},
         {gray8, {.sampling = Sampling::gray}},
         {rgba, {.alpha = true}}}) {
+    SCOPED_TRACE(name_of(format));
     const Picture frame = noise(format);
     const Bytes jpeg = encoded(frame, settings);
     EXPECT_THAT(send(to_buffer(jpeg), "image/jpeg", sink_for(end)),
                 testing::Contains(HasSubstr("extended-formats=true")));
     ASSERT_THAT(send(to_buffer(frame), frame.caps(),
-                     enc() + "alpha=true ! " + sink_for(end, "extended-formats=true")),
+                     enc() + "alpha=true ! " + sink_for(end, "extended-formats=true mtu=288")),
                 IsEmpty());
     const Sample sample = next_sample(end);
     EXPECT_EQ(read_picture(gst_sample_get_buffer(sample.get()), gst_sample_get_caps(sample.get())),
@@ -112,7 +113,13 @@ TEST_F(LinkTiming, OfTheSenderSpacesFramesAsTheyWereTaken) {
 
 class LinkSound : public ElementTest {
  protected:
-  LinkSound() { require(end.change_state(GST_STATE_PLAYING), "starting to receive"); }
+  LinkSound() { start(); }
+
+  void start() const {
+    end.change_state(GST_STATE_NULL);
+    require(gst_element_set_state(end.element(), GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE,
+            "starting to receive");
+  }
 
   static std::string caps_of(int channels, const std::string& mask) {
     return "audio/x-raw, format=S32LE, layout=interleaved, rate=48000, channels=" +
@@ -131,6 +138,7 @@ class LinkSound : public ElementTest {
 
 TEST_F(LinkSound, KeepsItsChannelsAndTheirPlaces) {
   for (const auto& [channels, mask] : {std::pair{2, "0x3"}, {6, "0x3f"}, {8, "0x0"}}) {
+    start();  // A second sender would need two packets to take over.
     // One packet of 24-bit samples, all different.
     Bytes samples(std::size_t{4} * 48 * channels);
     for (std::size_t at = 0; at < samples.size(); ++at) samples[at] = at % 4 == 0 ? 0 : at % 251;

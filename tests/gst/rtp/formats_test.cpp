@@ -20,7 +20,9 @@ const std::string top_first = ", interlace-mode=interleaved, field-order=top-fie
 class Crossing {
  public:
   Crossing(const std::string& caps, const std::string& encoding, const std::string& paying = "")
-      : encoder_(enc() + encoding, caps), payloader_("rtpgpujpegpay " + paying, "image/jpeg") {}
+      : is_interlaced_(caps.find("interlace-mode") != std::string::npos),
+        encoder_(enc() + encoding, caps),
+        payloader_("rtpgpujpegpay " + paying, "image/jpeg") {}
 
   Packets send(Owned<GstBuffer> frame) {
     frame->pts = frames_++ * 40 * GST_MSECOND;
@@ -51,7 +53,8 @@ class Crossing {
   }
 
   Picture cross(const Picture& frame, const std::set<std::size_t>& lost = {}) {
-    const Owned<GstBuffer> received = receive(send(to_buffer(frame)), lost);
+    const Owned<GstBuffer> received =
+        receive(send(is_interlaced_ ? to_interlaced_buffer(frame) : to_buffer(frame)), lost);
     EXPECT_EQ(GST_BUFFER_FLAG_IS_SET(received.get(), GST_BUFFER_FLAG_CORRUPTED), !lost.empty());
     return read_picture(received.get(), decoder.output_caps().get());
   }
@@ -59,6 +62,7 @@ class Crossing {
   Harness decoder{dec(), whole_frames};
 
  private:
+  bool is_interlaced_;
   Harness encoder_;
   Harness payloader_;
   Harness depayloader_{"rtpgpujpegdepay reorder-time=0", bare_rtp};
@@ -119,7 +123,7 @@ TEST_F(Rtp, AMixedStreamKeepsEachFramesFlagsAndTimecode) {
   for (const std::string fields : {"on", "off"}) {
     Crossing crossing(frame.caps() + ", interlace-mode=mixed", "fields=" + fields);
     for (guint count = 2; const guint flags : {interlaced | tff, 0U, interlaced, tff | rff}) {
-      Owned<GstBuffer> sent = to_buffer(frame);
+      Owned<GstBuffer> sent = to_interlaced_buffer(frame);
       GST_BUFFER_FLAG_SET(sent.get(), flags);
       gst_buffer_add_video_time_code_meta_full(sent.get(), 30000, 1001, nullptr,
                                                GST_VIDEO_TIME_CODE_FLAGS_DROP_FRAME, 10, 1, 0,
@@ -146,7 +150,7 @@ TEST_F(Rtp, WhatAFieldLosesComesFromThatFieldOfTheFrameBefore) {
     for (const bool in_second : {false, true}) {
       Crossing crossing(frame.caps() + top_first, "fields=on restart-interval=2", "mtu=300");
       crossing.cross(before);
-      Packets packets = crossing.send(to_buffer(frame));
+      Packets packets = crossing.send(to_interlaced_buffer(frame));
       const std::size_t start = *packets_of_field(packets, in_second).begin();
       const Owned<GstBuffer> received = crossing.receive(std::move(packets), {start});
       std::array fields{shown(frame, 0), shown(frame, 1)};

@@ -48,7 +48,7 @@ Bytes bytes_of(const std::string& text) { return {text.begin(), text.end()}; }
 
 Picture with_rows(Picture picture, const Picture& other, int first_row, int count) {
   for_each_row(picture, [&](int plane, std::size_t row, PlaneSize size) {
-    const int y = static_cast<int>(row * picture.height / size.rows);
+    const int y = static_cast<int>(row * ((picture.height + size.rows - 1) / size.rows));
     if (y < first_row || y >= first_row + count) return;
     std::copy_n(row_of(other, plane, row), size.row_bytes, row_of(picture, plane, row));
   });

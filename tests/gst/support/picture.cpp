@@ -119,6 +119,16 @@ Owned<GstBuffer> to_buffer(const Picture& picture) {
   return buffer;
 }
 
+Owned<GstBuffer> to_interlaced_buffer(const Picture& picture) {
+  GstVideoInfo info = picture.info();
+  gst_video_info_set_interlaced_format(&info, info.finfo->format,
+                                       GST_VIDEO_INTERLACE_MODE_INTERLEAVED, picture.width,
+                                       picture.height);
+  Owned<GstBuffer> buffer = to_buffer(Bytes(info.size));
+  transfer(picture, info, buffer.get(), GST_MAP_WRITE);
+  return buffer;
+}
+
 Bytes bytes_of(GstBuffer* buffer) {
   const plugin::MappedBytes mapped(buffer);
   return {mapped.bytes().begin(), mapped.bytes().end()};

@@ -60,6 +60,8 @@ Picture decoded(const Bytes& jpeg, PixelFormat format, ColorSpace color = {});
 Owned<GstCaps> parse_caps(const std::string& text);
 Owned<GstBuffer> to_buffer(const Bytes& bytes);
 Owned<GstBuffer> to_buffer(const Picture& picture);
+/// GStreamer gives interlaced 4:2:0 an even number of rows of chroma.
+Owned<GstBuffer> to_interlaced_buffer(const Picture& picture);
 Bytes bytes_of(GstBuffer* buffer);
 
 /// Adds a GstVideoCropMeta.

@@ -109,12 +109,12 @@ TEST_F(Web, IdleConnectionsMakeRoomForOthers) {
 TEST_F(Web, LongUploadIsCutOff) {
   start({.patience = 1h});
   Client client(url);
-  EXPECT_THROW(
-      {
-        client.send("POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000000000\r\n\r\n");
-        for (int megabyte = 0; megabyte < 100; ++megabyte) client.send(std::string(1 << 20, 'x'));
-      },
-      std::runtime_error);
+  const auto upload = [&] {
+    client.send("POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000000000\r\n\r\n");
+    for (int megabyte = 0; megabyte < 100; ++megabyte) client.send(std::string(1 << 20, 'x'));
+  };
+  EXPECT_THAT(upload, testing::ThrowsMessage<std::runtime_error>(
+                          testing::Not(testing::HasSubstr("timed out"))));
   EXPECT_EQ(get("/").status, 200);
 }
 

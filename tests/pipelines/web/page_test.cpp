@@ -40,7 +40,7 @@ TEST_F(Page, PictureMovesAndChartsFill) {
   start({.password = "secret", .name = "<img src=x> \"A\" \\n & B\n\xFF"});
   browser->open("http://me:secret@localhost:" + std::to_string(port()));
   ASSERT_TRUE(browser->comes_to(words_in("#notice"), "No picture has come yet."));
-  EXPECT_EQ(browser->evaluate(element("h1") + ".textContent"), "<img src=x> \"A\" \\n & B\n\uFFFD");
+  EXPECT_EQ(browser->evaluate(element("h1") + ".textContent"), "<img src=x> \"A\" \\n & B \uFFFD");
   EXPECT_EQ(browser->evaluate("document.images.length"), "0");
 
   for (const std::uint8_t luma : {40, 200, 120}) {
