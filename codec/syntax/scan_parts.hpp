@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "codec/syntax/markers.hpp"
+#include "codec/syntax/prefetch.hpp"
 #include "codec/syntax/segments.hpp"
 
 namespace gpujpeg::syntax {
@@ -42,6 +43,7 @@ class ScanParts {
   ScanPart part_at(std::size_t start, std::size_t number) const {
     const Bytes rest = data_.subspan(start);
     const std::size_t size = find_marker(rest);
+    prefetch_after(rest, size, size);
     return {number, rest.first(size), start + size,
             size < rest.size() ? rest[size + 1] : marker::none};
   }

@@ -63,10 +63,18 @@ void SendingThread::configure(double fixed_pace, rtp::FrameRate rate) {
 }
 
 Status SendingThread::add_frame(const link::Sender::Frame& frame) {
+  // The receiver can then be at work while the rest is copied. But a caller that is held up for
+  // long would fall behind, where the sender would skip a frame.
+  constexpr std::chrono::milliseconds longest_hold(5);
   const std::lock_guard lock(mutex_);
-  Status added = sender_.add_frame(frame, Waiter::now());
-  waiter_.wake();
-  send_due();  // While the other thread wakes up.
+  const link::Time start = Waiter::now();
+  const link::Time deadline = sender_.deadline();
+  Status added = sender_.add_frame(frame, start, [&] {
+    if (Waiter::now() < start + longest_hold) send_due();
+  });
+  send_due();
+  if (sender_.deadline() < deadline) waiter_.wake();
+  sender_.use_pause(start);
   return added;
 }
 
@@ -118,6 +126,7 @@ void SendingThread::run() noexcept {
       lock.lock();
       if (has_feedback) hear();
       send_due();
+      sender_.use_pause(Waiter::now());
     }
     if (sender_.stats({}).packets != 0) send_report(sender_.goodbye(Waiter::now(), unix_time()));
   } catch (const std::exception& exception) {

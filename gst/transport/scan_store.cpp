@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "codec/syntax/prefetch.hpp"
+
 namespace gpujpeg::rtp {
 namespace {
 
@@ -19,6 +21,7 @@ void ScanStore::append(Bytes bytes) {
   if (headroom_ + size + marker_bytes > block_.size()) move_to_heap(headroom_, size + size_);
   std::ranges::copy(bytes, block_.data() + headroom_ + size_);
   size_ = size;
+  syntax::prefetch_after(block_.bytes(), headroom_ + size_, bytes.size());
 }
 
 void ScanStore::clear(std::size_t expected_bytes, const std::optional<BufferPool>& pool) {

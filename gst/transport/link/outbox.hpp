@@ -23,7 +23,11 @@ class Outbox {
 
   explicit Outbox(std::uint16_t first_sequence) : oldest_(first_sequence), unsent_(oldest_) {}
 
-  /// Starts a frame with room for that many packets. It forgets frames that are old.
+  /// Forgets frames that are old, and readies the memory for one of that many packets. Fresh pages
+  /// take longer to map than to fill, so it pays to call this while nothing waits.
+  void make_room(std::size_t packets, std::size_t mtu, Time now);
+
+  /// Starts a frame, and first makes room for it.
   void open_frame(std::size_t packets, std::size_t mtu, Time now);
 
   /// The number of the packet that add() gives next. It counts on past each wrap.
@@ -46,6 +50,7 @@ class Outbox {
   };
 
   std::deque<Frame> frames_;
+  Datagram spare_;  // The next frame's store.
   std::deque<Packet> packets_;
   std::int64_t oldest_;
   std::int64_t unsent_;

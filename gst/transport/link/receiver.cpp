@@ -42,7 +42,7 @@ std::optional<Refusal> Receiver::take(std::span<std::uint8_t> datagram, const Pe
     return refusal;
   }
   meter_.add(datagram.size(), now);
-  const std::optional<RtpPacket> packet = parse_rtp(datagram);
+  std::optional<RtpPacket> packet = parse_rtp(datagram);
   std::optional<Refusal> refusal;
   if (!packet) {
     ++stats_.packets_invalid;
@@ -60,34 +60,32 @@ std::optional<Refusal> Receiver::take(std::span<std::uint8_t> datagram, const Pe
   return refusal;
 }
 
-std::optional<Refusal> Receiver::take_encrypted(std::span<std::uint8_t> datagram,
-                                                const RtpHeader& header, const Peer& from,
-                                                Time stamp, Time now) {
+std::optional<Refusal> Receiver::take_encrypted(std::span<std::uint8_t> datagram, RtpPacket& packet,
+                                                const Peer& from, Time stamp, Time now) {
   using Standing = ReceiverKeys::Standing;
   const auto [refusal, standing] =
-      keys_ ? keys_->open_rtp(datagram, header, now) : ReceiverKeys::Opened{Refusal::encrypted};
-  if (refusal == Refusal::replayed && sequencer_ && sequencer_->was_asked_for(header.sequence)) {
+      keys_ ? keys_->open_rtp(datagram, packet, now) : ReceiverKeys::Opened{Refusal::encrypted};
+  if (refusal == Refusal::replayed && sequencer_ && sequencer_->was_asked_for(packet.sequence)) {
     ++stats_.packets_duplicate;
     return std::nullopt;
   }
   if (refusal) return refusal;
-  if (standing == Standing::unproven) return keep_unproven(datagram, header.ssrc, from, stamp, now);
+  if (standing == Standing::unproven) return keep_unproven(datagram, packet.ssrc, from, stamp, now);
 
-  // Only what was sent just before the answer is as live as that is.
-  const auto take_if_live = [&](Bytes bytes, Time its_stamp) {
-    const std::optional<RtpPacket> packet = parse_rtp(bytes);
-    if (packet && packet->ssrc == header.ssrc &&
-        header.timestamp - packet->timestamp <= ticks_in(time_to_answer)) {
-      take_rtp(*packet, bytes, from, its_stamp, now);
-    } else {
-      ++stats_.packets_refused;
-    }
-  };
   if (standing == Standing::proven) {
-    for (const Unproven::Packet& kept : std::exchange(unproven_, {}).packets)
-      take_if_live(kept.datagram, kept.stamp);
+    // Only what was sent just before the answer is as live as that is.
+    for (const Unproven::Packet& kept : std::exchange(unproven_, {}).packets) {
+      const std::optional<RtpPacket> early = parse_rtp(kept.datagram);
+      if (early && early->ssrc == packet.ssrc &&
+          packet.timestamp - early->timestamp <= ticks_in(time_to_answer)) {
+        take_rtp(*early, kept.datagram, from, kept.stamp, now);
+      } else {
+        ++stats_.packets_refused;
+      }
+    }
   }
-  take_if_live(datagram, stamp);
+  packet.body = packet.body.first(packet.body.size() - Srtp::tag_bytes);
+  take_rtp(packet, datagram, from, stamp, now);
   return std::nullopt;
 }
 
@@ -131,13 +129,15 @@ std::optional<Refusal> Receiver::take_rtcp(std::span<std::uint8_t> datagram, con
 // One stray packet must not cost the repairs that are under way, so a new sender takes two.
 void Receiver::take_rtp(const RtpPacket& packet, Bytes datagram, const Peer& from, Time stamp,
                         Time now) {
-  const std::optional<Unproven::Packet> stray = std::exchange(stray_, std::nullopt);
-  const std::optional<RtpPacket> before = stray ? parse_rtp(stray->datagram) : std::nullopt;
-  if (stray && before && before->ssrc == packet.ssrc) {
-    --stats_.packets_invalid;
-    admit(*before, stray->datagram, from, stray->stamp, now);
-  } else if (sequencer_ && observer_ && packet.ssrc != observer_->ssrc() &&
-             now < heard_at_ + longest_pause) {
+  if (stray_) {
+    const Unproven::Packet stray = *std::exchange(stray_, std::nullopt);
+    if (const auto before = parse_rtp(stray.datagram); before && before->ssrc == packet.ssrc) {
+      --stats_.packets_invalid;
+      admit(*before, stray.datagram, from, stray.stamp, now);
+    }
+  }
+  if (sequencer_ && observer_ && packet.ssrc != observer_->ssrc() &&
+      now < heard_at_ + longest_pause) {
     ++stats_.packets_invalid;
     stray_ = {{datagram.begin(), datagram.end()}, stamp};
     return;

@@ -98,7 +98,7 @@ class Receiver {
 
   Receiver(const Settings& settings, std::optional<ReceiverKeys> keys);
 
-  std::optional<Refusal> take_encrypted(std::span<std::uint8_t> datagram, const RtpHeader& header,
+  std::optional<Refusal> take_encrypted(std::span<std::uint8_t> datagram, RtpPacket& packet,
                                         const Peer& from, Time stamp, Time now);
   std::optional<Refusal> keep_unproven(Bytes datagram, std::uint32_t ssrc, const Peer& from,
                                        Time stamp, Time now);

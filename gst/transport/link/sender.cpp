@@ -58,14 +58,18 @@ std::optional<double> Sender::link_rate() const {
   return fixed_pace_ > 0 ? fixed_pace_ : capacity_.bytes_per_second();
 }
 
+std::size_t Sender::framing_bytes() const {
+  return rtp_header_bytes(keys_.has_value()) + (keys_ ? Srtp::tag_bytes : 0);
+}
+
 void Sender::expect(rtp::FrameRate rate) {
   if (rate.numerator > 0)
     period_ = std::max(time_of(1.0 * rate.denominator / rate.numerator), least_period);
 }
 
-Status Sender::add_frame(const Frame& frame, Time now) {
+Status Sender::add_frame(const Frame& frame, Time now, const OnBatch& on_batch) {
   const Bytes jpeg = frame.jpeg;
-  const std::size_t framing = rtp_header_bytes(keys_.has_value()) + (keys_ ? Srtp::tag_bytes : 0);
+  const std::size_t framing = framing_bytes();
   const Result<rtp::Packetizer::Frame> cut =
       packetizer_->cut(jpeg, mtu_ - framing, 0, frame.options);
   GPUJPEG_TRY(cut);
@@ -88,12 +92,13 @@ Status Sender::add_frame(const Frame& frame, Time now) {
   blind_pace_ = (unsent_bytes + static_cast<double>(frame_bytes_)) /
                 std::min(seconds_in(period_) * blind_share, seconds_in(longest_blind_spread));
   set_pace(now);
+  double wire_bytes = 0;
   for (const auto& [size, payloads] : cut->pictures) {
-    store({.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = size},
-          {.rate = rate, .age = frame.age}, payloads, cut->labels, now);
+    wire_bytes += static_cast<double>(
+        store({.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = size},
+              {.rate = rate, .age = frame.age}, payloads, cut->labels, now, on_batch));
   }
   count_frame(count, now);
-  const double wire_bytes = static_cast<double>(outbox_.unsent_bytes()) - unsent_bytes;
   overhead_ = std::max(wire_bytes / static_cast<double>(jpeg.size()), 1.0);
   owed_bytes_ += wire_bytes;
   return success;
@@ -101,12 +106,14 @@ Status Sender::add_frame(const Frame& frame, Time now) {
 
 void Sender::add_sound(const SoundPacket& packet, Time age, Time now) {
   // Only a source that keeps no time can be this far ahead.
-  if (outbox_.unsent_packets() >= Outbox::most_packets / 2) return void(++stats_.frames_skipped);
+  const bool is_ahead = outbox_.unsent_packets() >= Outbox::most_packets / 2;
+  if (is_ahead || packet.payload.size() > mtu_ - framing_bytes())
+    return void(++stats_.frames_skipped);
   fixed_pace_ = sound_pace;
   set_pace(now);
   const rtp::Payload payload{{}, packet.payload};
   store({.timestamp = packet.timestamp, .sound = packet.format}, {.age = age}, {&payload, 1}, {},
-        now);
+        now, {});
   count_frame(1, now);
 }
 
@@ -143,9 +150,9 @@ void Sender::set_pace(Time now) {
   pacer_.set_pace(link_rate().value_or(blind_pace_), frame_bytes_, now);
 }
 
-// The caller fills in what depends on the medium.
-void Sender::store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads,
-                   Bytes labels, Time now) {
+// The caller fills in what depends on the medium. Returns the bytes of all the packets.
+std::size_t Sender::store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads,
+                          Bytes labels, Time now, const OnBatch& on_batch) {
   const std::size_t count = payloads.size();
   const std::size_t tag_bytes = keys_ ? Srtp::tag_bytes : 0;
   const bool pads = pacer_.rate() >= least_pace_to_pad;
@@ -155,7 +162,9 @@ void Sender::store(RtpHeader header, FrameNote note, std::span<const rtp::Payloa
   note.pause = pacer_.pause(mtu_);
   note.round_trip = stats_.round_trip;
   mark_ = {header.timestamp, now - note.age, header.clock_rate()};
-  outbox_.open_frame(count, mtu_, now);
+  outbox_.open_frame(stored_packets_ = count, mtu_, now);
+  const std::size_t batch_packets = std::max<std::size_t>(most_batch_bytes / mtu_, 1);
+  std::size_t stored_bytes = 0;
   for (const rtp::Payload& payload : payloads) {
     const std::int64_t number = outbox_.next_number();
     header.sequence = number;
@@ -170,8 +179,15 @@ void Sender::store(RtpHeader header, FrameNote note, std::span<const rtp::Payloa
     const std::size_t bytes = is_padded ? mtu_ - tag_bytes : bare_bytes;
     write_rtp(header, payload, outbox_.add(bytes + tag_bytes).first(bytes), labels);
     payload_bytes_ += payload_bytes;
-    ++note.index;
+    stored_bytes += bytes + tag_bytes;
+    if (++note.index % batch_packets == 0 && on_batch) on_batch();
   }
+  return stored_bytes;
+}
+
+void Sender::use_pause(Time now) {
+  if (!has_work() && stored_packets_ != 0)
+    outbox_.make_room(std::exchange(stored_packets_, 0), mtu_, now);
 }
 
 void Sender::count_frame(std::size_t packets, Time now) {

@@ -1,6 +1,8 @@
 // The sending end of the link: frames or sound and feedback go in, and paced packets come out.
 #pragma once
 
+#include <functional>
+
 #include "gst/transport/link/capacity.hpp"
 #include "gst/transport/link/keys.hpp"
 #include "gst/transport/link/outbox.hpp"
@@ -58,10 +60,13 @@ class Sender {
     Time age{};                ///< How long ago that time was.
   };
 
-  /// Copies the JPEG, or skips it if the link is still busy with earlier ones.
-  Status add_frame(const Frame& frame, Time now);
+  /// Copies the JPEG, or skips it if the link is still busy with earlier ones. Each time that it
+  /// has copied a batch it calls `on_batch`, which may ask for packets and reports at once.
+  using OnBatch = std::function<void()>;
+  Status add_frame(const Frame& frame, Time now, const OnBatch& on_batch = {});
 
-  /// For a sender that is given no frames. Sound does not give way to a slow link.
+  /// For a sender that is given no frames. Sound does not give way to a slow link, and is
+  /// skipped if it does not fit the MTU.
   void add_sound(const SoundPacket& packet, Time age, Time now);
 
   /// How many bytes the next JPEG should have at most. None if nothing is known of the link.
@@ -69,6 +74,9 @@ class Sender {
 
   /// The packets to send now, which last until the next call of any function.
   std::span<const Bytes> next_batch(Time now);
+
+  /// Gets ready for the next frame, if nothing waits to be sent.
+  void use_pause(Time now);
 
   /// For RTCP's own port, if one is due. `unix_time` is now by the wall clock.
   std::optional<Datagram> next_report(Time now, Time unix_time);
@@ -96,13 +104,14 @@ class Sender {
   Sender(const Settings& settings, std::optional<SenderKeys> keys);
 
   std::optional<double> link_rate() const;
+  std::size_t framing_bytes() const;
   bool has_work() const { return !repairs_.empty() || outbox_.unsent_packets() != 0; }
   bool is_behind(Time now);
   void follow_time(Time time, rtp::FrameRate rate, Time now);
   void notice_silence(Time now);
   void set_pace(Time now);
-  void store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads, Bytes labels,
-             Time now);
+  std::size_t store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads,
+                    Bytes labels, Time now, const OnBatch& on_batch);
   void count_frame(std::size_t packets, Time now);
   void spend(const Outbox::Packet& packet, Time now);
   Outbox::Packet* take_repair(Time now);
@@ -131,8 +140,9 @@ class Sender {
   Time time_shift_{};
   Time frame_added_at_{};
   Time period_ = 33ms;
-  std::size_t frame_bytes_ = 0;  // On the wire.
-  double overhead_ = 1.05;       // That, over its JPEG's size.
+  std::size_t stored_packets_ = 0;  // Of one field, until use_pause().
+  std::size_t frame_bytes_ = 0;     // On the wire.
+  double overhead_ = 1.05;          // That, over its JPEG's size.
 
   double owed_bytes_ = 0;  // What a link with some room to spare would have yet to carry.
   std::deque<std::uint16_t> repairs_;
