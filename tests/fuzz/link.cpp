@@ -22,14 +22,13 @@ const Bytes& small_jpeg() {
 }
 
 struct Ends {
-  link::Sender sender =
-      required(link::Sender::create(
-                   {.mtu = link::Sender::least_mtu, .ssrc = stream_ssrc, .first_sequence = 65530}),
-               "sender");
+  std::size_t mtu = link::Sender::least_mtu;
+  link::Sender sender = required(
+      link::Sender::create({.mtu = mtu, .ssrc = stream_ssrc, .first_sequence = 65530}), "sender");
   link::Receiver receiver = required(link::Receiver::create({}), "receiver");
   link::Receiver listener = required(link::Receiver::create({.takes_sound = true}), "receiver");
   link::SenderClock clock{link::samples_per_second};
-  link::SoundPlayer player;
+  link::SoundPlayer player{};
   link::Receiver::Peer peer = std::make_shared<int>();
   Time now = 1s;
   Time frame_time{};
@@ -91,7 +90,7 @@ std::vector<Bytes> seeds() {
     if (sound && !cutter.set_format(*sound, 96000)) continue;
     Bytes& tape = all.emplace_back();
     Random random(one_in);
-    Ends ends;
+    Ends ends{sound ? link::Sender::Settings{}.mtu : link::Sender::least_mtu};
     const auto record = [&, one_in = one_in](View datagram) {
       if (random.one_in(one_in)) return;
       auto out = std::back_inserter(tape);

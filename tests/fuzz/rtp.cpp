@@ -5,6 +5,7 @@
 
 #include "gpujpeg/decoder.hpp"
 #include "gpujpeg/encoder.hpp"
+#include "gst/transport/carriage.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/gst/transport/camera.hpp"
 #include "tests/support/jpeg_bytes.hpp"
@@ -190,6 +191,11 @@ void check_sending(View jpeg, Random& random) {
   const Bytes expected = pixels_of(jpeg);
   if (expected.empty()) return;
   require(pixels_of(whole[0].jpeg.bytes()) == expected, "it arrives with the same pixels");
+  // A second field may be all that is left, so it has to be good too.
+  const JpegInfo info = *probe(jpeg);
+  const View second =
+      rtp::second_field_in(jpeg.subspan(rtp::file_bytes(jpeg)), {info.width, info.height});
+  if (!second.empty() && pixels_of(second).empty()) return;
 
   Packets lossy;
   for (const Packet& packet : undelayed(*sent))
