@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <chrono>
 #include <future>
-#include <sstream>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -36,25 +35,8 @@ Pair our_codec(const Settings& settings, const GstVideoInfo& video, const std::s
 }
 
 std::string describe(const Settings& settings, const GstVideoInfo& video) {
-  const std::string memory = settings.cuda_memory ? cuda_caps : "video/x-raw";
-  const Pair codec = settings.codec.value_or(our_codec(settings, video, memory));
-  // This keeps the socket drained while a frame is decoded. Our decoder needs none on a GPU,
-  // and waking its thread would add a third to its time.
-  const std::string queue = settings.cuda_memory && !settings.codec
-                                ? ""
-                                : " ! queue max-size-bytes=0 max-size-time=0 max-size-buffers=" +
-                                      std::to_string(settings.backlog) +
-                                      (settings.is_simulated() ? "" : " leaky=downstream");
-  std::ostringstream text;
-  // The sender is one thread and the receiver another, so a frame's first packets are read while
-  // its last are written.
-  text << "appsrc name=source format=time block=true max-bytes=1"
-       << (settings.cuda_memory ? " ! cudaupload" : "")
-       << " ! capsfilter name=start caps=" << memory << " ! " << codec.sending << " ! "
-       << describe_transport(settings, video) << queue << " ! " << codec.receiving
-       << " ! appsink name=sink caps=" << memory
-       << " sync=false async=false max-buffers=4 enable-last-sample=false";
-  return text.str();
+  const Pair codec = describe_codec(settings, video);
+  return codec.sending + " ! " + describe_transport(settings, video) + " ! " + codec.receiving;
 }
 
 /// Gives a packet the time that its frame had at the sender, which tells which frame it is.
@@ -78,7 +60,10 @@ class Loopback {
     watch(pipeline_.element("payloader"), "sink",
           [this](GstBuffer* jpeg) { meter_.on_jpeg(number_of(jpeg), jpeg); });
     if (settings.uses_link()) {
-      watch(pipeline_.element("depayloader"), "src", [this](GstBuffer*& jpeg) { stamp(jpeg); });
+      watch(pipeline_.element("depayloader"), "src", SenderTime());
+      // The link does not show its packets.
+      watch(pipeline_.element("depayloader"), "src",
+            [this](GstBuffer* jpeg) { meter_.on_first_packet(number_of(jpeg)); });
     }
     watch(pipeline_.element("depayloader"), "src",
           [this](GstBuffer* jpeg) { meter_.on_received_jpeg(number_of(jpeg)); });
@@ -118,17 +103,6 @@ class Loopback {
   }
 
  private:
-  /// Gives a frame from the link the time that it had at the sender. The receiver is there first,
-  /// so its first frame is the first that was sent.
-  void stamp(GstBuffer*& jpeg) {
-    const auto ticks = static_cast<guint32>(GST_BUFFER_OFFSET(jpeg));
-    first_ticks_ = first_ticks_.value_or(ticks);
-    jpeg = gst_buffer_make_writable(jpeg);
-    jpeg->pts = jpeg->dts =
-        gst_util_uint64_scale(ticks - *first_ticks_, GST_SECOND, rtp_clock_rate);
-    meter_.on_first_packet(number_of(jpeg));  // The link does not show its packets.
-  }
-
   int number_of(GstBuffer* buffer) const {
     return static_cast<int>((GST_BUFFER_PTS(buffer) + period_ / 2) / period_);
   }
@@ -177,12 +151,30 @@ class Loopback {
   GstClockTime period_;
   bool is_simulated_;
   std::chrono::milliseconds patience_;
-  std::optional<guint32> first_ticks_;
   Meter meter_;
   Pipeline pipeline_;
 };
 
 }  // namespace
+
+// The sender is one thread and the receiver another, so a frame's first packets are read while its
+// last are written.
+Pair describe_codec(const Settings& settings, const GstVideoInfo& video) {
+  const std::string memory = settings.cuda_memory ? cuda_caps : "video/x-raw";
+  const Pair codec = settings.codec.value_or(our_codec(settings, video, memory));
+  const std::string upload = settings.cuda_memory ? "cudaupload ! " : "";
+  // This keeps the socket drained while a frame is decoded. Our decoder needs none on a GPU,
+  // and waking its thread would add a third to its time.
+  const std::string queue = settings.cuda_memory && !settings.codec
+                                ? ""
+                                : "queue max-size-bytes=0 max-size-time=0 max-size-buffers=" +
+                                      std::to_string(settings.backlog) +
+                                      (settings.is_simulated() ? " ! " : " leaky=downstream ! ");
+  return {"appsrc name=source format=time block=true max-bytes=1 ! " + upload +
+              "capsfilter name=start caps=" + memory + " ! " + codec.sending,
+          queue + codec.receiving + " ! appsink name=sink caps=" + memory +
+              " sync=false async=false max-buffers=4 enable-last-sample=false"};
+}
 
 bool cuda_memory_works() {
   const Owned<GstElementFactory> upload(gst_element_factory_find("cudaupload"));

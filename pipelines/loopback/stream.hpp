@@ -51,6 +51,9 @@ using Source = std::function<Frame(int number)>;
 /// Takes a decoded frame, which has the format and colorimetry of the one that was sent.
 using Sink = std::function<void(int number, Frame frame)>;
 
+/// From "source", past "start", to a JPEG; and from a JPEG to "sink".
+Pair describe_codec(const Settings& settings, const GstVideoInfo& video);
+
 /// Whether the cuda backend works here, and both it and cudaupload take CUDA memory.
 bool cuda_memory_works();
 

@@ -21,19 +21,36 @@ std::string describe_network(const Settings& settings, const GstVideoInfo& video
   return text.str();
 }
 
+Pair named_ends(const Settings& settings) {
+  return {settings.rtp.sending + " name=payloader mtu=" + std::to_string(settings.mtu),
+          settings.rtp.receiving + " name=depayloader"};
+}
+
 }  // namespace
 
 std::string describe_transport(const Settings& settings, const GstVideoInfo& video) {
-  const std::string sending =
-      settings.rtp.sending + " name=payloader mtu=" + std::to_string(settings.mtu);
-  const std::string receiving = settings.rtp.receiving + " name=depayloader";
-  if (!settings.uses_link())
-    return sending + " timestamp-offset=0 ! " + describe_network(settings, video) + " ! " +
-           receiving;
+  if (settings.uses_link()) {
+    const Pair link = describe_link(settings);
+    return link.sending + " " + link.receiving;
+  }
+  const Pair ends = named_ends(settings);
+  return ends.sending + " timestamp-offset=0 ! " + describe_network(settings, video) + " ! " +
+         ends.receiving;
+}
+
+Pair describe_link(const Settings& settings) {
+  const Pair ends = named_ends(settings);
   std::string key = " ";
   if (!settings.key_file.empty()) key += pipelines::launch_line({"key-file=" + settings.key_file});
-  return sending + " host=127.0.0.1 sync=false async=false" + key + " " + receiving +
-         " address=127.0.0.1 port=0" + key;
+  return {ends.sending + " host=127.0.0.1 sync=false async=false" + key,
+          ends.receiving + " address=127.0.0.1 port=0" + key};
+}
+
+void SenderTime::operator()(GstBuffer*& jpeg) {
+  const auto ticks = static_cast<guint32>(GST_BUFFER_OFFSET(jpeg));
+  first_ticks_ = first_ticks_.value_or(ticks);
+  jpeg = gst_buffer_make_writable(jpeg);
+  jpeg->pts = jpeg->dts = gst_util_uint64_scale(ticks - *first_ticks_, GST_SECOND, rtp_clock_rate);
 }
 
 void connect_and_play(const Settings& settings, pipelines::Pipeline& pipeline) {

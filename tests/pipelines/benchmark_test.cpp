@@ -97,6 +97,18 @@ TEST_F(Benchmark, OfLatencyGivesARowForEachChain) {
   }
 }
 
+TEST_F(Benchmark, OfTwoProcessesGivesARowForEachSize) {
+  const test::Outcome outcome =
+      run(stream_program + "apart in.png --sizes 64x48,96x64 --frames 16");
+  for (const char* size : {"64x48", "96x64"}) {
+    const std::vector<double> cells = row(outcome.output, size);
+    ASSERT_EQ(cells.size(), 4U) << outcome.output;
+    EXPECT_EQ(cells[0], 16);
+    EXPECT_GT(cells[2], 0);
+    EXPECT_GE(cells[3], cells[2]);
+  }
+}
+
 TEST_F(Benchmark, OfTheLinkCountsWholeFrames) {
   const test::Outcome outcome =
       run("\"$GPUJPEG_BUILD_DIR\"/tools/gpujpeg-benchmark link in.png --cases loss-5 --seconds 1 "

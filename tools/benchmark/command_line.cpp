@@ -239,6 +239,7 @@ constexpr const char* stream_footer =
             CUDA memory. The exit status is 1 if our chain loses or conceals a frame.
             The last columns are the median ms until the JPEG is made, its first packet is read,
             it is whole again, and it is decoded. The link's whole crossing is in the second.
+  apart     The link's time from a raw frame to the decoded frame, between two processes.
   loss      The share of frames shown and the PSNR of the screen, under seeded packet loss.
 
 The plugin must be installed or on GST_PLUGIN_PATH.)";
@@ -255,7 +256,8 @@ void add_stream_flags(CLI::App& command, StreamOptions& options) {
   };
   using Experiment = StreamOptions::Experiment;
   add_choice(command, "experiment", options.experiment,
-             std::map<std::string, Experiment>{{"crossing", Experiment::crossing},
+             std::map<std::string, Experiment>{{"apart", Experiment::apart},
+                                               {"crossing", Experiment::crossing},
                                                {"latency", Experiment::latency},
                                                {"loss", Experiment::loss}},
              "What to measure");

@@ -59,7 +59,7 @@ struct ElementOptions {
 };
 
 struct StreamOptions {
-  enum class Experiment { crossing, latency, loss };
+  enum class Experiment { apart, crossing, latency, loss };
 
   Experiment experiment = Experiment::loss;
   std::string source_path;

@@ -4,6 +4,7 @@
 #include "experiments.hpp"
 #include "tools/benchmark/commands.hpp"
 #include "tools/benchmark/panorama.hpp"
+#include "twin.hpp"
 
 namespace gpujpeg::benchmark {
 
@@ -11,6 +12,8 @@ using namespace loopback;
 
 int run(const StreamOptions& options) {
   using Experiment = StreamOptions::Experiment;
+  std::optional<Twin> twin;
+  if (options.experiment == Experiment::apart) twin.emplace();
   gst_init(nullptr, nullptr);
   const Picture picture = read_png(options.source_path);
   std::vector<Scene> scenes;
@@ -22,10 +25,13 @@ int run(const StreamOptions& options) {
   settings.key_file = options.key_path;
   const bool has_gpu = cuda_memory_works();
   settings.backend = has_gpu ? "cuda" : "cpu";
-  settings.cuda_memory = has_gpu && options.experiment == Experiment::latency;
+  settings.cuda_memory = has_gpu && (twin || options.experiment == Experiment::latency);
   g_autofree gchar* version = gst_version_string();
-  std::printf("%s, %s backend, frames in %s memory, MTU %d\n", version, settings.backend.c_str(),
-              settings.cuda_memory ? "CUDA" : "system", settings.mtu);
+  if (!twin || !twin->is_child()) {
+    std::printf("%s, %s backend, frames in %s memory, MTU %d\n", version, settings.backend.c_str(),
+                settings.cuda_memory ? "CUDA" : "system", settings.mtu);
+  }
+  if (twin) return measure_apart(settings, scenes, options.frames, *twin) ? 0 : 1;
   if (options.experiment == Experiment::loss) {
     measure_loss(settings, scenes[0], options.frames, options.seed, options.picture_path);
     return 0;

@@ -9,15 +9,24 @@
 
 namespace gpujpeg::benchmark {
 
+class Twin;
+
 /// A picture at one size, moving at 60 frames per second.
 struct Scene {
   std::string size;
   loopback::Panorama panorama;
+
+  /// Repeats a few frames that are made beforehand. One of 8K takes as long to make as to show.
+  loopback::Source loop(int frames) const;
 };
 
 /// Times each chain over UDP: ours for `frames` frames, and the others for fewer.
 /// False if ours failed, or did not bring every frame whole.
 bool measure_latency(loopback::Settings settings, const std::vector<Scene>& scenes, int frames);
+
+/// Times the link from the child process to its parent. False if a frame did not come whole.
+bool measure_apart(loopback::Settings settings, const std::vector<Scene>& scenes, int frames,
+                   const Twin& twin);
 
 /// Times the transports alone, on frames that are encoded beforehand, and takes their CPU time.
 void measure_crossing(loopback::Settings settings, const std::vector<Scene>& scenes, int frames);

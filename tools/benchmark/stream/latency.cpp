@@ -45,14 +45,7 @@ std::vector<Chain> chains_for(const Settings& settings) {
 Figures time_stream(const Settings& settings, const Scene& scene, int frames,
                     const std::function<void()>& on_stall) {
   const int total = settings.warm_up_frames + frames;
-  // They are made beforehand, because one of 8K takes about as long to make as to show.
-  std::vector<Frame> pictures(8);
-  for (int number = 0; Frame & picture : pictures) picture = scene.panorama.frame(number++);
-  const auto source = [&](int number) -> Frame {
-    if (number >= total) return nullptr;
-    const Frame& picture = pictures[number % pictures.size()];
-    return make_frame(gst_buffer_copy(gst_sample_get_buffer(picture.get())), info_of(picture));
-  };
+  const Source source = scene.loop(total);
   std::future<Figures> result = std::async(std::launch::async, [&] {
     return stream(settings, source, [](int /*number*/, Frame /*frame*/) {});
   });

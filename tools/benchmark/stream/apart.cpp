@@ -1,0 +1,115 @@
+// The link's latency with each end in a process of its own, as they are in use. That matters with
+// a key: Debian's libsrtp2 works through NSS, whose locks are shared by all threads of a process.
+#include <gst/app/gstappsrc.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "experiments.hpp"
+#include "pipelines/loopback/transport.hpp"
+#include "pipelines/support/observe.hpp"
+#include "tools/benchmark/table.hpp"
+#include "twin.hpp"
+
+namespace gpujpeg::benchmark {
+namespace {
+
+using pipelines::Pipeline;
+using pipelines::watch;
+using namespace loopback;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// By frame number. All processes have the same steady clock.
+using Times = std::vector<Clock::time_point>;
+
+constexpr std::chrono::nanoseconds period = std::chrono::nanoseconds(1s) / 60;
+
+void note_time(const GstBuffer* frame, Times& times) {
+  const std::size_t number = (frame->pts + period.count() / 2) / period.count();
+  if (number < times.size()) times[number] = Clock::now();
+}
+
+void send(const Settings& settings, const Scene& scene, int total, const Twin& twin) {
+  const Source source = scene.loop(total);
+  const Frame first = source(0);
+  Times starts(total);
+  Pipeline pipeline(describe_codec(settings, info_of(first)).sending + " ! " +
+                    describe_link(settings).sending);
+  watch(pipeline.element("start"), "src", [&](GstBuffer* raw) { note_time(raw, starts); });
+  int port = 0;
+  twin.hear(std::as_writable_bytes(std::span(&port, 1)));
+  g_object_set(pipeline.element("payloader"), "port", port, nullptr);
+  pipeline.set_state(GST_STATE_PLAYING);
+
+  auto* const input = GST_APP_SRC(pipeline.element("source"));
+  gst_app_src_set_caps(input, gst_sample_get_caps(first.get()));
+  Clock::time_point due = Clock::now();
+  for (int number = 0; const Frame frame = source(number); ++number) {
+    std::this_thread::sleep_until(due);
+    due = std::max(due + period, Clock::now() - 3 * period);
+    GstBuffer* const buffer = gst_buffer_ref(gst_sample_get_buffer(frame.get()));
+    buffer->pts = buffer->dts = number * period.count();
+    gst_app_src_push_buffer(input, buffer);
+    pipeline.check();
+  }
+  gst_app_src_end_of_stream(input);
+  pipeline.run_to_end();
+  twin.tell(std::as_bytes(std::span(starts)));
+}
+
+/// In milliseconds and ascending, of the frames that came whole.
+std::vector<double> receive(const Settings& settings, const Scene& scene, int total,
+                            const Twin& twin) {
+  Times starts(total);
+  Times ends(total);
+  Pipeline pipeline(describe_link(settings).receiving + " ! " +
+                    describe_codec(settings, info_of(scene.panorama.frame(0))).receiving +
+                    " drop=true");
+  watch(pipeline.element("depayloader"), "src", SenderTime());
+  watch(pipeline.element("sink"), "sink", [&](GstBuffer* raw) {
+    if (!GST_BUFFER_FLAG_IS_SET(raw, GST_BUFFER_FLAG_CORRUPTED)) note_time(raw, ends);
+  });
+  pipeline.set_state(GST_STATE_PLAYING);
+  int port = 0;
+  g_object_get(pipeline.element("depayloader"), "port", &port, nullptr);
+  twin.tell(std::as_bytes(std::span(&port, 1)));
+  twin.hear(std::as_writable_bytes(std::span(starts)));
+  std::this_thread::sleep_for(500ms);  // For the last frames to be decoded.
+  pipeline.check();
+  pipeline.stop();
+
+  std::vector<double> latencies;
+  for (int number = settings.warm_up_frames; number < total; ++number) {
+    if (ends[number] > starts[number]) latencies.push_back((ends[number] - starts[number]) / 1.0ms);
+  }
+  if (latencies.empty()) throw std::runtime_error("no frame arrived whole");
+  std::ranges::sort(latencies);
+  return latencies;
+}
+
+}  // namespace
+
+bool measure_apart(Settings settings, const std::vector<Scene>& scenes, int frames,
+                   const Twin& twin) {
+  settings.rtp = our_link;
+  settings.warm_up_frames = std::min(frames, 15);
+  const int total = settings.warm_up_frames + frames;
+  if (twin.is_child()) {
+    for (const Scene& scene : scenes) send(settings, scene, total, twin);
+    return true;
+  }
+  Table table({{"size", -10}, {"frames", 6}, {"lost", 5}, {"median ms", 10}, {"p99 ms", 7}});
+  bool has_held = true;
+  for (const Scene& scene : scenes) {
+    Figures figures;
+    figures.latencies_ms = receive(settings, scene, total, twin);
+    const auto lost = frames - std::ssize(figures.latencies_ms);
+    table.add({scene.size, std::to_string(frames), std::to_string(lost),
+               with_decimals(figures.latency_ms(50), 2), with_decimals(figures.latency_ms(99), 2)});
+    has_held &= lost == 0;
+  }
+  return has_held;
+}
+
+}  // namespace gpujpeg::benchmark
