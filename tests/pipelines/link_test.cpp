@@ -75,7 +75,8 @@ TEST_F(StockPeers, FfmpegPlaysOurSink) {
 TEST_F(StockPeers, BothShowEachFieldOfInterlacedVideoAsAPicture) {
   const std::string fields =
       "videotestsrc pattern=snow num-buffers=" + std::to_string(frames) +
-      " ! video/x-raw,format=I420,width=320,height=240,framerate=30000/1001,interlace-mode=interleaved"
+      " ! "
+      "video/x-raw,format=I420,width=320,height=240,framerate=30000/1001,interlace-mode=interleaved"
       " ! gpujpegenc backend=cpu fields=on ! ";
   const std::string sending = gst_launch + fields + "rtpgpujpegsink host=127.0.0.1 port=" + port();
   ASSERT_TRUE(succeeds(gst_launch + fields + "filesink location=sent.mjpeg && " + ffmpeg +
@@ -91,7 +92,8 @@ TEST_F(StockPeers, BothShowEachFieldOfInterlacedVideoAsAPicture) {
                        "filesrc location=sent.mjpeg ! jpegdec ! filesink location=expected.yuv"));
   Process receiver(gst_launch + "udpsrc address=127.0.0.1 buffer-size=4194304 port=" + port() +
                    " caps=application/x-rtp,media=video,encoding-name=JPEG,clock-rate=90000"
-                   " ! rtpjpegdepay ! jpegdec" + to_file);
+                   " ! rtpjpegdepay ! jpegdec" +
+                   to_file);
   expect_shown(receiver, sending);
 }
 
