@@ -112,7 +112,7 @@ GPUJPEG_DEVICE void with_layout(Layout layout, const Visit& visit) {
     case Layout::packed_32:      return visit(LayoutConstant<Layout::packed_32>{});
     case Layout::gray:           return visit(LayoutConstant<Layout::gray>{});
       // clang-format on
-    case Layout::planar_411:
+    case Layout::planar_411:  // NOLINT(bugprone-branch-clone): alike only when they are empty.
       if constexpr (access == Access::read) visit(LayoutConstant<Layout::planar_411>{});
       return;
     case Layout::semiplanar_420_deep:

@@ -13,13 +13,14 @@ namespace {
 // five, there is room for a FieldOrder element, and nothing else in the file moves.
 bool insert_field_order(std::span<guint8> headers, bool is_top_first) {
   constexpr std::array<guint8, 8> video_start{0xE0, 0x01};
-  const auto found = std::ranges::search(headers, video_start);
-  if (found.empty() || found.end() == headers.end()) return false;
-  const int length = *found.end() + 3;
+  const auto found =
+      std::search(headers.begin(), headers.end(), video_start.begin(), video_start.end());
+  if (headers.end() - found <= std::ssize(video_start)) return false;
+  const int length = found[video_start.size()] + 3;
   const guint8 order = is_top_first ? 1 : 6;
   const std::array<guint8, 9> with_order{0xE0,           0x08, 0,    0,    guint8(length >> 8),
                                          guint8(length), 0x9D, 0x81, order};
-  std::ranges::copy(with_order, found.begin());
+  std::ranges::copy(with_order, found);
   return true;
 }
 

@@ -56,7 +56,7 @@ class Handover {
 std::string describe_payloaders(const Options& options, int channels) {
   const std::string source =
       "appsrc is-live=true format=time leaky-type=downstream max-bytes=0 max-buffers=";
-  const std::string picture =
+  std::string picture =
       source + "8 name=jpegs ! rtpgpujpegpay name=pay0" + property("mtu", options.mtu);
   if (channels == 0) return picture;
   // RTP has no standard for more than two channels of Opus.

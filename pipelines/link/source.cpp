@@ -122,7 +122,7 @@ int Source::channels() const {
 
 std::string Source::describe(const std::string& picture_branch,
                              const std::string& sound_branch) const {
-  const std::string picture = text_ + " input. ! " + picture_branch;
+  std::string picture = text_ + " input. ! " + picture_branch;
   if (!sound_) return picture;
   return picture + (pipeline_.element("audio_input") ? " audio_input. ! " : " input. ! ") +
          sound_branch;

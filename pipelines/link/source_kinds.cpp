@@ -43,7 +43,7 @@ std::string describe_file(const std::string& path) {
 /// Most cameras reach their full rate only as JPEG. A size and a rate choose a mode if the camera
 /// has such a one, and are otherwise made later.
 std::string describe_camera(const Options& options) {
-  const std::string camera = "v4l2src" + property("device", options.source);
+  std::string camera = "v4l2src" + property("device", options.source);
   Pipeline probe(camera + " name=camera");
   probe.set_state(GST_STATE_READY);
   const Owned<GstPad> pad(gst_element_get_static_pad(probe.element("camera"), "src"));
@@ -109,7 +109,7 @@ std::string describe_picture_source(const Options& options) {
 }  // namespace
 
 std::string describe_source(const Options& options) {
-  const std::string picture = describe_picture_source(options);
+  std::string picture = describe_picture_source(options);
   if (options.audio_source.empty()) return picture;
   return picture + ' ' + describe_decoding(options.audio_source, "audio_input", "audio/x-raw");
 }

@@ -6,7 +6,7 @@ namespace gpujpeg::test {
 namespace {
 
 constexpr Spacing as_captured{.stride_multiple = 128};
-constexpr EncodeSettings finest{100, Sampling::yuv422, 0};
+const EncodeSettings finest{100, Sampling::yuv422, 0};
 
 Picture noise(int width, int height, const Spacing& spacing) {
   Picture picture(PixelFormat::v210, width, height, spacing);

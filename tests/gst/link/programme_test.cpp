@@ -32,12 +32,10 @@ Strings send(Owned<GstBuffer> buffer, const std::string& caps, const std::string
   return sender.errors();
 }
 
-class LinkFormats : public ElementTest {
- protected:
-  const ReceivingEnd end{"address=127.0.0.1 ! " + dec()};
-};
+using LinkFormats = ElementTest;
 
 TEST_F(LinkFormats, InterlacedVideoCrossesAsFieldsWithItsLabels) {
+  const ReceivingEnd end("address=127.0.0.1 ! " + dec());
   const struct {
     int height;
     std::string labels;
@@ -72,6 +70,7 @@ TEST_F(LinkFormats, InterlacedVideoCrossesAsFieldsWithItsLabels) {
 }
 
 TEST_F(LinkFormats, WhatStockReceiversCannotReadCrossesOnlyOnRequest) {
+  const ReceivingEnd end("address=127.0.0.1 ! " + dec());
   for (const auto& [format, settings] :
        {std::pair{y444, EncodeSettings{.sampling = Sampling::yuv444}},
         {gray8, {.sampling = Sampling::gray}},
@@ -150,7 +149,7 @@ TEST_F(LinkSound, KeepsItsChannelsAndTheirPlaces) {
         << text_of(caps);
     const Bytes heard = bytes_of(gst_sample_get_buffer(sample.get()));
     const auto rest = std::span(samples).subspan(std::size_t{4} * channels * 40);
-    EXPECT_FALSE(std::ranges::search(heard, rest).empty());
+    EXPECT_NE(std::search(heard.begin(), heard.end(), rest.begin(), rest.end()), heard.end());
   }
   EXPECT_THAT(end.warnings(), IsEmpty());
 }

@@ -92,10 +92,11 @@ TEST_F(Rtp, BroadcastFormatsKeepTheirLabels) {
                  {486, "30000/1001", "10/11", "bottom-field-first"}};
   for (const auto& [height, rate, aspect, order] : formats) {
     const Picture frame = noise(i420, 1, 16, height);
+    const Owned<gchar> format(g_strdup_printf(
+        ", framerate=%s, pixel-aspect-ratio=%s, interlace-mode=interleaved, field-order=%s",
+        rate.c_str(), aspect.c_str(), order.c_str()));
     for (const std::string fields : {"on", "auto"}) {
-      Crossing crossing(frame.caps() + ", framerate=" + rate + ", pixel-aspect-ratio=" + aspect +
-                            ", interlace-mode=interleaved, field-order=" + order,
-                        "fields=" + fields);
+      Crossing crossing(frame.caps() + format.get(), "fields=" + fields);
       EXPECT_EQ(crossing.cross(frame), fields == "on"
                                            ? woven(through_jpeg(field_of(frame, 0)),
                                                    through_jpeg(field_of(frame, 1)), height)

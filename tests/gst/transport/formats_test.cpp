@@ -24,7 +24,8 @@ class RtpFormats : public Rtp {
   /// One of the frame's JPEGs, as if it had come alone.
   static Received field_of(const Received& frame, bool is_second) {
     constexpr std::array<std::uint8_t, 4> seam{0xFF, 0xD9, 0xFF, 0xD8};
-    const auto end = std::ranges::search(frame.file, seam).begin() + 2;
+    const auto end =
+        std::search(frame.file.begin(), frame.file.end(), seam.begin(), seam.end()) + 2;
     Received field = frame;
     field.file = is_second ? Bytes(end, frame.file.end()) : Bytes(frame.file.begin(), end);
     if (is_second) field.lost_intervals = frame.lost_in_second_field;

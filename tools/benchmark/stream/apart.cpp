@@ -23,8 +23,6 @@ using Clock = std::chrono::steady_clock;
 /// By frame number. All processes have the same steady clock.
 using Times = std::vector<Clock::time_point>;
 
-constexpr std::chrono::nanoseconds period = std::chrono::nanoseconds(1s) / 60;
-
 void note_time(const GstBuffer* frame, Times& times) {
   const std::size_t number = (frame->pts + period.count() / 2) / period.count();
   if (number < times.size()) times[number] = Clock::now();

@@ -22,8 +22,6 @@ using namespace loopback;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::nanoseconds period = std::chrono::nanoseconds(1s) / 60;
-
 std::vector<Frame> encode_some(const Settings& settings, const Scene& scene) {
   Pipeline pipeline("appsrc name=in format=time ! gpujpegenc subsampling=420 backend=" +
                     settings.backend + " quality=" + std::to_string(settings.quality) +

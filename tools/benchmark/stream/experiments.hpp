@@ -11,6 +11,8 @@ namespace gpujpeg::benchmark {
 
 class Twin;
 
+inline constexpr std::chrono::nanoseconds period(1'000'000'000 / 60);
+
 /// A picture at one size, moving at 60 frames per second.
 struct Scene {
   std::string size;
