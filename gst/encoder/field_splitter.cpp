@@ -89,8 +89,8 @@ Buffer join_fields(std::span<const Encoded, 2> fields, FieldOrder order) {
                                              static_cast<std::uint8_t>(is_top ? 1 : 2),
                                              0};
     out = std::ranges::copy(start, out).out;
-    for (int sizes = 0; sizes < 2; ++sizes, out += 4)
-      GST_WRITE_UINT32_BE(out, field.jpeg.size() + field_mark_bytes);
+    for (const int shift : {24, 16, 8, 0, 24, 16, 8, 0})  // The size, with padding and without.
+      *out++ = (field.jpeg.size() + field_mark_bytes) >> shift;
     out = std::ranges::copy(field.jpeg.bytes().subspan(2), out).out;
     is_top = !is_top;
   }

@@ -93,8 +93,8 @@ std::vector<std::uint8_t> header_extension(rtp::PictureSize size,
   GST_WRITE_UINT16_BE(bytes.data(), rtp::HeaderExtension::one_byte_profile);
   GST_WRITE_UINT16_BE(&bytes[2], bytes.size() / 4 - 1);
   bytes[4] = rtp::size_element_id << 4 | (size_bytes - 1);
-  GST_WRITE_UINT16_BE(&bytes[5], size.width);
-  GST_WRITE_UINT16_BE(&bytes[7], size.height);
+  std::uint8_t* out = &bytes[5];  // GStreamer's macros would store misaligned words.
+  for (const int part : {size.width >> 8, size.width, size.height >> 8, size.height}) *out++ = part;
   std::ranges::copy(labels, bytes.begin() + size_extension_bytes);
   return bytes;
 }
