@@ -11,6 +11,7 @@
 #include <chrono>
 #include <csignal>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <stdexcept>
 #include <thread>
@@ -20,19 +21,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Binds for a moment, and returns the port that it got, or 0.
-int try_port(int port) {
+bool can_bind(int port, int socket_type) {
   sockaddr_in address{};
   address.sin_family = AF_INET;
   address.sin_port = htons(port);
   address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  socklen_t size = sizeof address;
-  const int descriptor = socket(AF_INET, SOCK_DGRAM, 0);
-  const bool bound =
-      bind(descriptor, generic, size) == 0 && getsockname(descriptor, generic, &size) == 0;
+  const int descriptor = socket(AF_INET, socket_type, 0);
+  const bool bound = bind(descriptor, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
   close(descriptor);
-  return bound ? ntohs(address.sin_port) : 0;
+  return bound;
 }
 
 }  // namespace
@@ -102,14 +99,16 @@ bool eventually(const std::function<bool()>& condition) {
   return true;
 }
 
+// It is below the ports that the kernel hands out, one of which any client might get meanwhile.
 int free_port() {
+  std::random_device random;
   for (int attempt = 0; attempt < 100; ++attempt) {
-    const int port = try_port(0);
-    bool is_free = port != 0 && port % 2 == 0;
-    for (int above = 1; above <= 4; ++above) is_free = is_free && try_port(port + above) != 0;
+    const int port = 8 * std::uniform_int_distribution(1250, 3999)(random);
+    bool is_free = can_bind(port, SOCK_STREAM);
+    for (int above = 0; above <= 4; ++above) is_free &= can_bind(port + above, SOCK_DGRAM);
     if (is_free) return port;
   }
-  throw std::runtime_error("no UDP port is free on 127.0.0.1");
+  throw std::runtime_error("no port is free on 127.0.0.1");
 }
 
 // Reads the kernel's table, since trying to bind could take the port from under the receiver.

@@ -64,7 +64,7 @@ double figure(const std::string& output, const std::string& label);
 /// Polls. False only after a time that means a hang, however busy the machine is.
 bool eventually(const std::function<bool()>& condition);
 
-/// An even UDP port that is free, as are the next four, for RTCP and error correction.
+/// An even port that is free for TCP and UDP. So are the next four for UDP, for RTCP and repairs.
 int free_port();
 bool is_listening(int port);
 
