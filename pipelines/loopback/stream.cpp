@@ -109,22 +109,10 @@ class Loopback {
 
   /// Returns the number of frames.
   int send(Frame frame, const Source& source) {
-    auto* input = GST_APP_SRC(pipeline_.element("source"));
-    gst_app_src_set_caps(input, gst_sample_get_caps(frame.get()));
-    const std::chrono::nanoseconds period(period_);
-    int number = 0;
-    for (auto due = Clock::now(); frame; frame = source(++number)) {
-      if (!is_simulated_) std::this_thread::sleep_until(due);
-      // Making up for more than a few frames at once would overrun the socket.
-      due = std::max(due + period, Clock::now() - 3 * period);
-
-      GstBuffer* buffer = gst_buffer_ref(gst_sample_get_buffer(frame.get()));
-      GST_BUFFER_PTS(buffer) = GST_BUFFER_DTS(buffer) = number * period_;
-      GST_BUFFER_DURATION(buffer) = period_;
-      if (gst_app_src_push_buffer(input, buffer) != GST_FLOW_OK) break;
-    }
-    if (is_simulated_) gst_app_src_end_of_stream(input);
-    return number;
+    GstElement* const input = pipeline_.element("source");
+    const int frames = feed(input, std::move(frame), source, period_, !is_simulated_);
+    if (is_simulated_) gst_app_src_end_of_stream(GST_APP_SRC(input));
+    return frames;
   }
 
   void receive(std::future<int>& sending, const Sink& sink) {
@@ -174,6 +162,24 @@ Pair describe_codec(const Settings& settings, const GstVideoInfo& video) {
               "capsfilter name=start caps=" + memory + " ! " + codec.sending,
           queue + codec.receiving + " ! appsink name=sink caps=" + memory +
               " sync=false async=false max-buffers=4 enable-last-sample=false"};
+}
+
+int feed(GstElement* appsrc, Frame frame, const Source& source, GstClockTime duration,
+         bool is_paced) {
+  gst_app_src_set_caps(GST_APP_SRC(appsrc), gst_sample_get_caps(frame.get()));
+  const std::chrono::nanoseconds period(duration);
+  int number = 0;
+  for (auto due = Clock::now(); frame; frame = source(++number)) {
+    if (is_paced) std::this_thread::sleep_until(due);
+    // Making up for more than a few frames at once would overrun the socket.
+    due = std::max(due + period, Clock::now() - 3 * period);
+
+    GstBuffer* buffer = gst_buffer_ref(gst_sample_get_buffer(frame.get()));
+    GST_BUFFER_PTS(buffer) = GST_BUFFER_DTS(buffer) = number * duration;
+    GST_BUFFER_DURATION(buffer) = duration;
+    if (gst_app_src_push_buffer(GST_APP_SRC(appsrc), buffer) != GST_FLOW_OK) break;
+  }
+  return number;
 }
 
 bool cuda_memory_works() {

@@ -54,6 +54,10 @@ using Sink = std::function<void(int number, Frame frame)>;
 /// From "source", past "start", to a JPEG; and from a JPEG to "sink".
 Pair describe_codec(const Settings& settings, const GstVideoInfo& video);
 
+/// Pushes `frame`, which is number 0, and then the rest of the source. Returns how many went in.
+int feed(GstElement* appsrc, Frame frame, const Source& source, GstClockTime duration,
+         bool is_paced);
+
 /// Whether the cuda backend works here, and both it and cudaupload take CUDA memory.
 bool cuda_memory_works();
 

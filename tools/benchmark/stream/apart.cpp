@@ -30,7 +30,7 @@ void note_time(const GstBuffer* frame, Times& times) {
 
 void send(const Settings& settings, const Scene& scene, int total, const Twin& twin) {
   const Source source = scene.loop(total);
-  const Frame first = source(0);
+  Frame first = source(0);
   Times starts(total);
   Pipeline pipeline(describe_codec(settings, info_of(first)).sending + " ! " +
                     describe_link(settings).sending);
@@ -40,18 +40,12 @@ void send(const Settings& settings, const Scene& scene, int total, const Twin& t
   g_object_set(pipeline.element("payloader"), "port", port, nullptr);
   pipeline.set_state(GST_STATE_PLAYING);
 
-  auto* const input = GST_APP_SRC(pipeline.element("source"));
-  gst_app_src_set_caps(input, gst_sample_get_caps(first.get()));
-  Clock::time_point due = Clock::now();
-  for (int number = 0; const Frame frame = source(number); ++number) {
-    std::this_thread::sleep_until(due);
-    due = std::max(due + period, Clock::now() - 3 * period);
-    GstBuffer* const buffer = gst_buffer_ref(gst_sample_get_buffer(frame.get()));
-    buffer->pts = buffer->dts = number * period.count();
-    gst_app_src_push_buffer(input, buffer);
-    pipeline.check();
-  }
-  gst_app_src_end_of_stream(input);
+  const auto next = [&](int number) {
+    pipeline.check();  // After an error, the next frame would wait for ever.
+    return source(number);
+  };
+  feed(pipeline.element("source"), std::move(first), next, period.count(), true);
+  gst_app_src_end_of_stream(GST_APP_SRC(pipeline.element("source")));
   pipeline.run_to_end();
   twin.tell(std::as_bytes(std::span(starts)));
 }
