@@ -87,7 +87,7 @@ std::vector<Bytes> seeds() {
   for (const auto& [one_in, sound] :
        {std::pair{3, Sound{}}, {8, {}}, {1000, {}}, {8, {{pcm, 1}}}, {8, {{opus, 3}}}}) {
     link::SoundCutter cutter;
-    if (sound && !cutter.set_format(*sound, 96000)) continue;
+    if (sound && !cutter.set_format(*sound, 0)) continue;
     Bytes& tape = all.emplace_back();
     Random random(one_in);
     Ends ends{sound ? link::Sender::Settings{}.mtu : link::Sender::least_mtu};

@@ -163,7 +163,7 @@ TEST_P(Network, AVerySlowLinkSettlesAndIsLeftBehindWhenItSpeedsUp) {
     run_for(3s);
     forward.overflows = 0;
     const Outcome got = play(3s);
-    EXPECT_GE(got.mbit, mbit * 2 / 3);  // Headers weigh more in frames of a few packets.
+    EXPECT_GE(got.mbit, 0.69 * mbit);  // Headers weigh more in frames of a few packets.
     EXPECT_EQ(got.whole, got.shown);
     EXPECT_EQ(forward.overflows, 0);
     EXPECT_LE(got.longest_delay, 250ms);
