@@ -5,7 +5,7 @@ if (ARGC != 1) { print "usage: gnuplot -c chart.gnuplot RESULTS.tsv > CHART.svg"
 
 # One line for each case and size that has a peer: row, label, our time, the peer's, its name.
 pairs = "< awk -F '\t' '\
-  NR == 1 || $3 == \"bus-copy\" { next } \
+  NR == 1 || $3 == \"bus-copy\" || $3 == \"empty-launch\" { next } \
   !($1 in has_case) { has_case[$1]; cases[++case_count] = $1 } \
   !($2 in has_size) { has_size[$2]; sizes[++size_count] = $2 } \
   $3 ~ /^gpujpeg/ { if (!(($1, $2) in ours)) ours[$1, $2] = $4; next } \

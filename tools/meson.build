@@ -4,12 +4,14 @@ benchmark_option = get_option('benchmark')
 measuring_deps = [
   dependency('libpng', required: benchmark_option, disabler: true),
   dependency('libjpeg'),
+  dependency('threads'),
   codec_dep,
 ]
 measuring_dep = declare_dependency(
   link_with: static_library('measuring',
     'benchmark/batch/rates.cpp',
     'benchmark/batch/snapshots.cpp',
+    'benchmark/clip.cpp',
     'benchmark/libjpeg.cpp',
     'benchmark/measure.cpp',
     'benchmark/picture.cpp',
@@ -41,8 +43,16 @@ if have_cuda and cpp.has_header('nvjpeg.h', dependencies: cuda_headers_dep)
   endif
 endif
 
-bus_copy_dep = not have_cuda ? [] : declare_dependency(
-  sources: 'benchmark/codec/bus_copy_job.cpp',
+gpu_benchmark_dep = not have_cuda ? [] : declare_dependency(
+  sources: [
+    'benchmark/codec/green_context.cpp',
+    'benchmark/codec/limit_jobs.cpp',
+    custom_target(
+      input: 'benchmark/codec/empty_launch.cu',
+      output: 'empty_launch.o',
+      command: [nvcc, nvcc_args, '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    ),
+  ],
   compile_args: '-DHAVE_CUDA',
   dependencies: cudart_dep,
 )
@@ -87,7 +97,7 @@ benchmark_program = executable('gpujpeg-benchmark',
     dependency('CLI11', required: benchmark_option, disabler: true),
     dependency('threads'),
     measuring_dep,
-    bus_copy_dep,
+    gpu_benchmark_dep,
     gstreamer_commands_dep,
     nvjpeg_peer_dep,
   ],

@@ -159,9 +159,13 @@ TEST_F(Benchmark, OfLossRepeatsAndShowsMoreOfOurFrames) {
 }
 
 TEST_F(Benchmark, GivesARowForEachCaseSizeAndCodec) {
-  Names expected{"encode-budget\t640x360\tgpujpeg-cpu", "encode-budget\t48x17\tgpujpeg-cpu"};
+  Names expected;
+  for (const std::string name : {"encode-budget", "encode-paced", "decode-paced", "conceal",
+                                 "conceal-interval", "patch-1", "patch", "patch-50"}) {
+    expected.insert({name + "\t640x360\tgpujpeg-cpu", name + "\t48x17\tgpujpeg-cpu"});
+  }
   for (const char* name : {"encode", "encode-restart", "decode-plain", "decode-restart",
-                           "encode-host", "decode-host", "decode-many"}) {
+                           "encode-host", "decode-host", "decode-many", "decode-pageable"}) {
     for (const char* size : {"640x360", "48x17"}) {
       for (const char* codec : {"gpujpeg-cpu", "libjpeg-turbo"}) {
         expected.insert((std::ostringstream() << name << '\t' << size << '\t' << codec).str());
@@ -186,10 +190,10 @@ TEST_F(Benchmark, EveryPatternAndFormatPassesItsChecks) {
   for (const char* both : {"--pattern black", "--pattern bars --format BGRx",
                            "--pattern text --format Y42B --restart-interval 1",
                            "--pattern noise --quality 100", "--pattern letterbox in.png"}) {
-    EXPECT_EQ(measured(small + both).size(), 15U) << both;
+    EXPECT_EQ(measured(small + both).size(), 24U) << both;
   }
   for (const char* ours_alone : {"--format NV12 in.png", "--format YUY2 --color bt709 in.png"}) {
-    EXPECT_EQ(measured(small + ours_alone).size(), 8U) << ours_alone;
+    EXPECT_EQ(measured(small + ours_alone).size(), 16U) << ours_alone;
   }
 }
 
@@ -290,7 +294,7 @@ class Canned final : public Job {
   explicit Canned(std::span<const std::uint8_t> result)
       : result_(copy_to(Device::cpu(), Memory::host, result)) {}
 
-  int run() override { return 1; }
+  int run(std::size_t /*frame*/) override { return 1; }
   std::vector<Buffer> finish() override { return {result_}; }
 
   void flip_a_bit() { result_.data()[result_.size() / 2] ^= 1; }
@@ -304,19 +308,21 @@ TEST(BenchmarkCheck, OneWrongBitIsNotExact) {
   for (const Case& kind : cases) {
     const Workload workload = maker.make(kind);
     Canned job((kind.task == Task::encode ? workload.jpeg : workload.decoded).bytes());
-    EXPECT_EQ(measure(job, workload, Accuracy::exact, {}).runs, 3) << kind.name;
+    EXPECT_EQ(measure(job, {workload}, Accuracy::exact, {}).runs, 3) << kind.name;
     job.flip_a_bit();
-    EXPECT_THROW(measure(job, workload, Accuracy::exact, {}), std::runtime_error) << kind.name;
+    EXPECT_THROW(measure(job, {workload}, Accuracy::exact, {}), std::runtime_error) << kind.name;
   }
 }
 
 TEST(BenchmarkCheck, OneWrongBitIsCloseButAnUntouchedFrameIsNot) {
-  const Workload workload = WorkloadMaker(Device::cpu(), noise(64, 64), {}).make(cases.back());
+  const Workload workload =
+      WorkloadMaker(Device::cpu(), noise(64, 64), {})
+          .make({"", Task::decode, Memory::host, PixelFormat::i420, 85, false});
   Canned rounded(workload.decoded.bytes());
   rounded.flip_a_bit();
-  EXPECT_NO_THROW(measure(rounded, workload, Accuracy::close, {}));
+  EXPECT_NO_THROW(measure(rounded, {workload}, Accuracy::close, {}));
   Canned untouched(workload.blank_frame(Device::cpu(), Memory::host).bytes());
-  EXPECT_THROW(measure(untouched, workload, Accuracy::close, {}), std::runtime_error);
+  EXPECT_THROW(measure(untouched, {workload}, Accuracy::close, {}), std::runtime_error);
 }
 
 }  // namespace

@@ -99,11 +99,16 @@ constexpr const char* codec_footer = R"(Cases:
   encode-host                   RGB on the host to a quality 75, 4:4:4 JPEG on the host
   decode-host                   that JPEG to RGB on the host
   decode-many                   decode-plain with many frames in flight, up to 4K
+  decode-pageable               decode-restart with the JPEG in ordinary memory
+  encode-paced, decode-paced    encode-restart and decode-restart, after 16 ms of sleep each time
+  conceal, conceal-interval     a frame without its last tenth, or with one damaged interval
+  patch-1, patch, patch-50      1, 5 and 50 % of a frame's intervals, from the frame before
 
-Times are wall time per frame, from the call to the finished result, warm, with pinned host
-buffers. CPU codecs always work on the host. A codec is left out where it lacks the format or
-colour space. bus-copy is no codec but the limit: it only copies the larger of a case's
-host buffers across PCIe. The exit status is 1 if gpujpeg fails or its output is not libjpeg-turbo's.)";
+Times are wall time per frame, from the call to the finished result, with pinned host buffers.
+The frames are eight that pan across the picture, in turn. CPU codecs always work on the host. A
+codec is left out where it lacks the format or colour space. bus-copy is no codec but the limit: it
+only copies the larger of a case's host buffers across PCIe, or for a paced case launches an empty
+kernel. The exit status is 1 if gpujpeg fails or its output is not libjpeg-turbo's.)";
 
 void add_variation(CLI::App& command, Variation& variation) {
   std::map<std::string, PixelFormat> formats;
@@ -144,6 +149,11 @@ void add_codec_flags(CLI::App& command, CodecOptions& options) {
   add_codecs(command, options.codecs,
              {"gpujpeg-cuda", "gpujpeg-cpu", "nvjpeg", "libjpeg-turbo", "bus-copy"});
   add_variation(command, options.variation);
+  command
+      .add_option("--multiprocessors", options.multiprocessors,
+                  "Use only so many of the GPU's, and no other codec")
+      ->check(CLI::Range(1, 1024))
+      ->excludes("--codecs");
   command.add_option("--seconds", options.seconds, "For each measurement (default: 0.2)")
       ->check(CLI::Range(0.0, 3600.0));
   command.add_option("--tsv", options.tsv_path, "Write the TSV to this file, not after the table");

@@ -23,6 +23,7 @@ struct CodecOptions {
   std::vector<Size> sizes;
   std::vector<std::string> codecs;  ///< Empty for the usual ones.
   Variation variation;
+  int multiprocessors = 0;  ///< 0 for all.
   double seconds = 0.2;
   std::string tsv_path;
 };

@@ -1,10 +1,10 @@
-// A codec at work on one workload.
+// A codec at work on one clip.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-#include "workload.hpp"
+#include "clip.hpp"
 
 namespace gpujpeg::benchmark {
 
@@ -15,20 +15,23 @@ class Job {
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
 
-  /// What is timed: from the call to finished results. Returns how many frames those are.
-  virtual int run() = 0;
+  /// What is timed: from the call to finished results, for the clip's frames from this one on.
+  /// Returns how many it has done.
+  virtual int run(std::size_t frame) = 0;
 
-  /// The JPEGs or raw frames that the last run made, in host memory. No run may follow.
+  /// The JPEGs or raw frames that the last run made, from its first, in host memory. No run may
+  /// follow.
   virtual std::vector<Buffer> finish() = 0;
 };
 
-// Each returns nothing for a workload that the codec has no way to do, and throws when it fails.
-// The workload must outlive the job. `device` is the one that the workload was made for.
-std::unique_ptr<Job> gpujpeg_job(const Device& device, const Workload& workload);
-std::unique_ptr<Job> libjpeg_job(const Device& device, const Workload& workload);
-std::unique_ptr<Job> bus_copy_job(const Device& device, const Workload& workload);
-std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Workload& workload);
-std::unique_ptr<Job> nvjpeg_hardware_job(const Device& device, const Workload& workload);
-std::unique_ptr<Job> nvjpeg_hybrid_job(const Device& device, const Workload& workload);
+// Each returns nothing for a clip that the codec has no way to do, and throws when it fails.
+// The clip must outlive the job. `device` is the one that the clip was made for.
+std::unique_ptr<Job> gpujpeg_job(const Device& device, const Clip& clip);
+std::unique_ptr<Job> libjpeg_job(const Device& device, const Clip& clip);
+std::unique_ptr<Job> bus_copy_job(const Device& device, const Clip& clip);
+std::unique_ptr<Job> empty_launch_job(const Device& device, const Clip& clip);
+std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Clip& clip);
+std::unique_ptr<Job> nvjpeg_hardware_job(const Device& device, const Clip& clip);
+std::unique_ptr<Job> nvjpeg_hybrid_job(const Device& device, const Clip& clip);
 
 }  // namespace gpujpeg::benchmark

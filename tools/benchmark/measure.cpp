@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace gpujpeg::benchmark {
@@ -12,6 +13,7 @@ using Bytes = std::span<const std::uint8_t>;
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t min_runs = 3;
+constexpr std::chrono::milliseconds frame_gap{16};
 
 // Another DCT gives 45 dB or more, and chroma repeated where libjpeg interpolates about 35.
 constexpr double min_psnr_db = 30;
@@ -31,16 +33,19 @@ void require_close(Bytes actual, Bytes expected) {
                            " dB against libjpeg-turbo's");
 }
 
-/// Microseconds per frame of each run, in ascending order.
-std::vector<double> run_for(Job& job, std::chrono::duration<double> budget, std::size_t runs) {
+/// Microseconds per frame of each run. The runs take the clip's frames in turn, from its first.
+std::vector<double> run_for(Job& job, const Clip& clip, std::chrono::duration<double> budget,
+                            std::size_t runs) {
   std::vector<double> times;
-  const auto deadline = Clock::now() + budget;
-  for (auto start = Clock::now(); times.size() < runs || start < deadline; start = Clock::now()) {
-    const int frames = job.run();
+  for (const auto deadline = Clock::now() + budget;
+       times.size() < runs || Clock::now() < deadline;) {
+    const std::size_t frame = times.size() % clip.size();
+    if (clip[0].is_paced) std::this_thread::sleep_for(frame_gap);
+    const auto start = Clock::now();
+    const int frames = job.run(frame);
     const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start;
     times.push_back(elapsed.count() / frames);
   }
-  std::ranges::sort(times);
   return times;
 }
 
@@ -88,11 +93,13 @@ void check(const Buffer& output, const Workload& workload, Accuracy accuracy) {
   }
 }
 
-Timing measure(Job& job, const Workload& workload, Accuracy accuracy,
+Timing measure(Job& job, const Clip& clip, Accuracy accuracy,
                std::chrono::duration<double> budget) {
-  run_for(job, budget / 4, 1);  // Warms up allocations, caches and clocks.
-  const std::vector<double> times = run_for(job, budget, min_runs);
-  for (const Buffer& output : job.finish()) check(output, workload, accuracy);
+  run_for(job, clip, budget / 4, 1);  // Warms up allocations, caches and clocks.
+  std::vector<double> times = run_for(job, clip, clip[0].is_paced ? 10 * budget : budget, min_runs);
+  for (std::size_t frame = times.size() - 1; const Buffer& output : job.finish())
+    check(output, clip[frame++ % clip.size()], accuracy);
+  std::ranges::sort(times);
   return {times[times.size() / 2], times[times.size() * 99 / 100], static_cast<int>(times.size())};
 }
 

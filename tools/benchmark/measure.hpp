@@ -33,8 +33,8 @@ struct Timing {
   int runs;
 };
 
-/// Runs `job` for about `budget`, and at least three times. Throws if its output is wrong.
-Timing measure(Job& job, const Workload& workload, Accuracy accuracy,
-               std::chrono::duration<double> budget);
+/// Runs `job` for about `budget`, and at least three times. A paced clip gets ten times as long.
+/// Throws if the output is wrong.
+Timing measure(Job& job, const Clip& clip, Accuracy accuracy, std::chrono::duration<double> budget);
 
 }  // namespace gpujpeg::benchmark

@@ -12,10 +12,6 @@ std::size_t frame_bytes(const Image& image) {
   return packed_size(image.format, image.width, image.height);
 }
 
-Buffer encode_on_cpu(const Image& image, const EncodeSettings& settings) {
-  return must(must(Encoder::create(Device::cpu())).encode(image, settings));
-}
-
 void decode_on_cpu(std::span<const std::uint8_t> jpeg, const Image& image) {
   must(must(Decoder::create(Device::cpu())).decode(jpeg, image));
 }
@@ -28,6 +24,10 @@ Sampling sampling_for(PixelFormat format, Memory memory) {
 }
 
 }  // namespace
+
+Buffer encode_on_cpu(const Image& image, const EncodeSettings& settings) {
+  return must(must(Encoder::create(Device::cpu())).encode(image, settings));
+}
 
 Buffer copy_to(const Device& device, Memory memory, std::span<const std::uint8_t> bytes) {
   Buffer copy = must(device.allocate(memory, bytes.size()));
@@ -61,7 +61,8 @@ Workload WorkloadMaker::make(const Case& kind) {
       .layout = {format, picture_.width, picture_.height, variation_.color, kind.memory},
       .settings = {variation_.quality.value_or(kind.quality), sampling_for(format, kind.memory),
                    kind.restart_markers ? variation_.restart_interval : 0},
-      .frames_in_flight = kind.task == Task::decode_many ? variation_.frames_in_flight : 1};
+      .frames_in_flight = kind.task == Task::decode_many ? variation_.frames_in_flight : 1,
+      .is_paced = kind.is_paced};
   if (!raw_frames_.contains(format)) raw_frames_[format] = convert(workload);
   workload.raw = raw_frames_[format];
 
@@ -71,13 +72,8 @@ Workload WorkloadMaker::make(const Case& kind) {
         must(probe(encode_on_cpu(source, workload.settings).bytes())).restart_interval;
   }
 
-  if (kind.has_budget) {
-    workload.settings.max_bytes = encode_on_cpu(source, workload.settings).size();
-    workload.settings.quality = 100;
-  }
-
   // What libjpeg-turbo cannot do by itself, it does inside the cpu backend.
-  if (!libjpeg_handles(source) || kind.has_budget) {
+  if (!libjpeg_handles(source)) {
     workload.jpeg =
         copy_to(device_, Memory::host, encode_on_cpu(source, workload.settings).bytes());
     workload.decoded = workload.decode(workload.jpeg.bytes());

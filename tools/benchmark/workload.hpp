@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "gpujpeg/device.hpp"
 #include "gpujpeg/encoder.hpp"
@@ -23,7 +24,8 @@ T must(Result<T> result) {
   return *std::move(result);
 }
 
-enum class Task { encode, decode, decode_many };
+enum class Task { encode, decode, decode_many, conceal, patch };
+enum class Damage { cut, overwritten };
 
 struct Case {
   std::string_view name;
@@ -32,18 +34,38 @@ struct Case {
   PixelFormat format;
   int quality;
   bool restart_markers;
-  bool has_budget = false;  ///< The size that `quality` gives, with any quality allowed.
+  bool has_budget = false;      ///< The size that `quality` gives, with any quality allowed.
+  bool is_pageable = false;     ///< The JPEG is in ordinary memory.
+  bool is_paced = false;        ///< The caller sleeps before each frame.
+  Damage damage = Damage::cut;  ///< To conceal.
+  int lost_percent = 0;         ///< Of the restart intervals, to patch.
 };
 
-inline constexpr std::array<Case, 8> cases{{
+/// I420 on the GPU, and a JPEG of quality 85 with restart markers.
+constexpr Case video_case(std::string_view name, Task task, void (*change)(Case&)) {
+  Case kind{name, task, Memory::device, PixelFormat::i420, 85, true};
+  change(kind);
+  return kind;
+}
+
+inline constexpr std::array<Case, 16> cases{{
     {"encode", Task::encode, Memory::device, PixelFormat::i420, 85, false},
     {"encode-restart", Task::encode, Memory::device, PixelFormat::i420, 85, true},
-    {"encode-budget", Task::encode, Memory::device, PixelFormat::i420, 85, true, true},
+    video_case("encode-budget", Task::encode, [](Case& kind) { kind.has_budget = true; }),
     {"decode-plain", Task::decode, Memory::device, PixelFormat::i420, 85, false},
     {"decode-restart", Task::decode, Memory::device, PixelFormat::i420, 85, true},
     {"encode-host", Task::encode, Memory::host, PixelFormat::rgb, 75, true},
     {"decode-host", Task::decode, Memory::host, PixelFormat::rgb, 75, true},
     {"decode-many", Task::decode_many, Memory::device, PixelFormat::i420, 85, false},
+    video_case("decode-pageable", Task::decode, [](Case& kind) { kind.is_pageable = true; }),
+    video_case("encode-paced", Task::encode, [](Case& kind) { kind.is_paced = true; }),
+    video_case("decode-paced", Task::decode, [](Case& kind) { kind.is_paced = true; }),
+    video_case("conceal", Task::conceal, [](Case& kind) { kind.damage = Damage::cut; }),
+    video_case("conceal-interval", Task::conceal,
+               [](Case& kind) { kind.damage = Damage::overwritten; }),
+    video_case("patch-1", Task::patch, [](Case& kind) { kind.lost_percent = 1; }),
+    video_case("patch", Task::patch, [](Case& kind) { kind.lost_percent = 5; }),
+    video_case("patch-50", Task::patch, [](Case& kind) { kind.lost_percent = 50; }),
 }};
 
 /// What the command line changes about every case.
@@ -55,15 +77,19 @@ struct Variation {
   int frames_in_flight = 8;
 };
 
-/// One case at one size. Raw frames have no gaps between rows or planes.
+/// One frame of a case at one size. Raw frames have no gaps between rows or planes.
 struct Workload {
   Task task;
   Image layout;  ///< Without planes.
   EncodeSettings settings;
   int frames_in_flight;
-  Buffer raw{};      ///< Pinned, where there is a GPU.
-  Buffer jpeg{};     ///< `raw`, encoded by libjpeg-turbo. Pinned too.
-  Buffer decoded{};  ///< `jpeg`, decoded by libjpeg-turbo.
+  bool is_paced = false;
+  Buffer raw{};                       ///< Pinned, where there is a GPU.
+  Buffer jpeg{};                      ///< `raw`, encoded by libjpeg-turbo. Pinned too.
+  Buffer decoded{};                   ///< `jpeg`, decoded by libjpeg-turbo.
+  std::vector<int> lost_intervals{};  ///< To patch, from a blank frame.
+
+  bool has_loss() const { return task == Task::conceal || task == Task::patch; }
 
   Image image_at(std::uint8_t* data, Memory memory = Memory::host) const;
 
@@ -77,7 +103,10 @@ struct Workload {
 /// A copy of `bytes`, which may be in any kind of memory.
 Buffer copy_to(const Device& device, Memory memory, std::span<const std::uint8_t> bytes);
 
-/// Makes the workloads of one picture, converting it to each format only once.
+Buffer encode_on_cpu(const Image& image, const EncodeSettings& settings);
+
+/// Makes the workloads of one picture, converting it to each format only once. Budgets, damage and
+/// ordinary memory are left to ClipMaker.
 class WorkloadMaker {
  public:
   WorkloadMaker(Device device, Picture picture, Variation variation);

@@ -6,12 +6,12 @@
 #include "gpujpeg/pool.hpp"
 #include "gpujpeg/ticket.hpp"
 #include "tools/benchmark/batch/nvjpeg.hpp"
-#include "tools/benchmark/batch/parallel.hpp"
 #include "tools/benchmark/batch/rates.hpp"
 #include "tools/benchmark/batch/samples.hpp"
 #include "tools/benchmark/libjpeg.hpp"
 #include "tools/benchmark/lineup.hpp"
 #include "tools/benchmark/measure.hpp"
+#include "tools/benchmark/parallel.hpp"
 
 namespace gpujpeg::benchmark {
 namespace {

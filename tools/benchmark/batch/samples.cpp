@@ -7,10 +7,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tools/benchmark/batch/parallel.hpp"
 #include "tools/benchmark/batch/snapshots.hpp"
 #include "tools/benchmark/libjpeg.hpp"
 #include "tools/benchmark/lineup.hpp"
+#include "tools/benchmark/parallel.hpp"
 
 namespace gpujpeg::benchmark {
 namespace {

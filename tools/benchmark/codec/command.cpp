@@ -1,4 +1,5 @@
 // Single frames: every chosen codec on every chosen case and size.
+#include "tools/benchmark/codec/green_context.hpp"
 #include "tools/benchmark/commands.hpp"
 #include "tools/benchmark/lineup.hpp"
 #include "tools/benchmark/measure.hpp"
@@ -29,12 +30,23 @@ std::vector<Codec> codecs_of(const Lineup& lineup) {
 #ifdef HAVE_CUDA
   if (lineup.has_bus_copy) {
     codecs.push_back({"bus-copy", lineup.device, bus_copy_job, Accuracy::exact});
+    codecs.push_back({"empty-launch", lineup.device, empty_launch_job, Accuracy::exact});
   }
 #endif
   if (lineup.has_libjpeg) {
     codecs.push_back({"libjpeg-turbo", Device::cpu(), libjpeg_job, Accuracy::exact});
   }
   return codecs;
+}
+
+// The peers would still have the whole GPU.
+Lineup lineup_for(const CodecOptions& options) {
+  if (options.multiprocessors == 0) return choose_lineup(options.codecs);
+  Lineup lineup = choose_lineup({"gpujpeg-cuda"});
+#ifdef HAVE_CUDA
+  lineup.device = lineup.ours[0].device = open_part_of_gpu(options.multiprocessors);
+#endif
+  return lineup;
 }
 
 Picture make_picture(const std::string& pattern, const Picture& source, const Size& size) {
@@ -55,10 +67,10 @@ bool is_too_large(const Case& kind, const Size& size) {
 
 int run(const CodecOptions& options) {
   const Picture source = options.picture_path.empty() ? Picture() : read_png(options.picture_path);
-  const Lineup lineup = choose_lineup(options.codecs);
+  const Lineup lineup = lineup_for(options);
   const std::vector<Codec> codecs = codecs_of(lineup);
 
-  Table table({{"case", -15},
+  Table table({{"case", -17},
                {"size", -10},
                {"codec", -16},
                {"median us", 11},
@@ -68,21 +80,20 @@ int run(const CodecOptions& options) {
               options.tsv_path, {"case", "size", "codec", "median_us", "p99_us"});
   bool ours_failed = false;
   for (const Size& size : options.sizes) {
-    WorkloadMaker maker(lineup.device, make_picture(options.pattern, source, size),
-                        options.variation);
+    ClipMaker maker(lineup.device, make_picture(options.pattern, source, size), options.variation);
     for (const Case& kind : options.cases) {
       if (is_too_large(kind, size)) continue;
-      const Workload workload = maker.make(kind);
+      const Clip clip = maker.make(kind);
       const std::string name(kind.name);
       for (const Codec& codec : codecs) {
         try {
-          const std::unique_ptr<Job> job = codec.make_job(codec.device, workload);
+          const std::unique_ptr<Job> job = codec.make_job(codec.device, clip);
           if (!job) continue;
           const std::chrono::duration<double> budget(options.seconds);
-          const Timing timing = measure(*job, workload, codec.accuracy, budget);
+          const Timing timing = measure(*job, clip, codec.accuracy, budget);
           table.add({name, size.name, codec.name, with_decimals(timing.median_us, 1),
                      with_decimals(timing.p99_us, 1), std::to_string(timing.runs),
-                     with_decimals(workload.jpeg.size() / 1e3, 1)});
+                     with_decimals(clip[0].jpeg.size() / 1e3, 1)});
         } catch (const std::exception& error) {
           table.add_failure({name, size.name, codec.name}, error.what());
           ours_failed |= codec.make_job == gpujpeg_job;

@@ -6,39 +6,38 @@ namespace {
 
 class LibjpegEncode final : public Job {
  public:
-  explicit LibjpegEncode(const Workload& workload)
-      : image_(workload.image_at(workload.raw.data())), settings_(workload.settings) {}
+  explicit LibjpegEncode(const Clip& clip) : clip_(clip) {}
 
-  int run() override {
-    jpeg_ = encoder_.encode(image_, settings_);
+  int run(std::size_t frame) override {
+    const Workload& workload = clip_[frame];
+    jpeg_ = encoder_.encode(workload.image_at(workload.raw.data()), workload.settings);
     return 1;
   }
 
   std::vector<Buffer> finish() override { return {copy_to(Device::cpu(), Memory::host, jpeg_)}; }
 
  private:
-  Image image_;
-  EncodeSettings settings_;
+  const Clip& clip_;
   LibjpegEncoder encoder_;
   std::span<const std::uint8_t> jpeg_;
 };
 
 class LibjpegDecode final : public Job {
  public:
-  explicit LibjpegDecode(const Workload& workload)
-      : jpeg_(workload.jpeg),
-        frame_(workload.blank_frame(Device::cpu(), Memory::host)),
-        image_(workload.image_at(frame_.data())) {}
+  explicit LibjpegDecode(const Clip& clip)
+      : clip_(clip),
+        frame_(clip[0].blank_frame(Device::cpu(), Memory::host)),
+        image_(clip[0].image_at(frame_.data())) {}
 
-  int run() override {
-    decoder_.decode(jpeg_.bytes(), image_);
+  int run(std::size_t frame) override {
+    decoder_.decode(clip_[frame].jpeg.bytes(), image_);
     return 1;
   }
 
   std::vector<Buffer> finish() override { return {frame_}; }
 
  private:
-  Buffer jpeg_;
+  const Clip& clip_;
   Buffer frame_;
   Image image_;
   LibjpegDecoder decoder_;
@@ -46,10 +45,12 @@ class LibjpegDecode final : public Job {
 
 }  // namespace
 
-std::unique_ptr<Job> libjpeg_job(const Device& /*device*/, const Workload& workload) {
+std::unique_ptr<Job> libjpeg_job(const Device& /*device*/, const Clip& clip) {
+  const Workload& workload = clip[0];
   if (!libjpeg_handles(workload.layout) || workload.settings.max_bytes != 0) return nullptr;
-  if (workload.task == Task::encode) return std::make_unique<LibjpegEncode>(workload);
-  return std::make_unique<LibjpegDecode>(workload);
+  if (workload.has_loss() || workload.is_paced) return nullptr;
+  if (workload.task == Task::encode) return std::make_unique<LibjpegEncode>(clip);
+  return std::make_unique<LibjpegDecode>(clip);
 }
 
 }  // namespace gpujpeg::benchmark

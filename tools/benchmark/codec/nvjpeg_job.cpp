@@ -40,15 +40,15 @@ nvjpegChromaSubsampling_t subsampling_of(Sampling sampling) {
 /// What all of nvJPEG's paths need: the library, a stream, and raw frames on the GPU.
 class NvjpegJob : public Job {
  protected:
-  NvjpegJob(const Device& device, const Workload& workload, nvjpegBackend_t backend)
-      : device_(device), workload_(workload), formats_(*formats_of(workload.layout)) {
+  NvjpegJob(const Device& device, const Clip& clip, nvjpegBackend_t backend)
+      : device_(device), clip_(clip), formats_(*formats_of(clip[0].layout)) {
     check(cudaStreamCreateWithFlags(stream_.out(), cudaStreamNonBlocking), "creating a stream");
     check(nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT, library_.out()),
           "opening the backend");
   }
 
   void add_frame(Buffer frame) {
-    const Image image = workload_.image_at(frame.data(), Memory::device);
+    const Image image = clip_[0].image_at(frame.data(), Memory::device);
     nvjpegImage_t& view = views_.emplace_back();
     for (int plane = 0; plane < format_info(image.format).plane_count; ++plane) {
       view.channel[plane] = image.planes[plane].data;
@@ -57,7 +57,7 @@ class NvjpegJob : public Job {
     frames_.push_back(std::move(frame));
   }
 
-  bool frames_are_on_host() const { return workload_.layout.memory == Memory::host; }
+  bool frames_are_on_host() const { return clip_[0].layout.memory == Memory::host; }
 
   void start_copy(const Buffer& to, const Buffer& from) {
     check(cudaMemcpyAsync(to.data(), from.data(), from.size(), cudaMemcpyDefault, stream_),
@@ -67,7 +67,7 @@ class NvjpegJob : public Job {
   void wait() { check(cudaStreamSynchronize(stream_), "waiting for the GPU"); }
 
   Device device_;
-  const Workload& workload_;
+  const Clip& clip_;
   Formats formats_;
   NvidiaHandle<cudaStream_t, cudaStreamDestroy> stream_;
   NvidiaHandle<nvjpegHandle_t, nvjpegDestroy> library_;
@@ -77,13 +77,15 @@ class NvjpegJob : public Job {
 
 class NvjpegEncode final : public NvjpegJob {
  public:
-  NvjpegEncode(const Device& device, const Workload& workload)
-      : NvjpegJob(device, workload, NVJPEG_BACKEND_DEFAULT),
+  NvjpegEncode(const Device& device, const Clip& clip)
+      : NvjpegJob(device, clip, NVJPEG_BACKEND_DEFAULT),
         // Its JPEG is about as large as libjpeg's.
-        jpeg_(must(device.allocate(Memory::host, 2 * workload.jpeg.size() + 65536))) {
-    add_frame(frames_are_on_host() ? workload.blank_frame(device, Memory::device)
-                                   : copy_to(device, Memory::device, workload.raw.bytes()));
-    const EncodeSettings& settings = workload.settings;
+        jpeg_(must(device.allocate(Memory::host, 2 * clip[0].jpeg.size() + 65536))) {
+    for (const Workload& frame : clip) {
+      add_frame(frames_are_on_host() ? frame.blank_frame(device, Memory::device)
+                                     : copy_to(device, Memory::device, frame.raw.bytes()));
+    }
+    const EncodeSettings& settings = clip[0].settings;
     check(nvjpegEncoderStateCreate(library_, state_.out(), stream_), "creating the encoder");
     check(nvjpegEncoderParamsCreate(library_, params_.out(), stream_), "creating its settings");
     check(nvjpegEncoderParamsSetQuality(params_, settings.quality, stream_), "setting quality");
@@ -92,12 +94,12 @@ class NvjpegEncode final : public NvjpegJob {
           "setting the sampling");
   }
 
-  int run() override {
-    if (frames_are_on_host()) start_copy(frames_[0], workload_.raw);
-    const Image& image = workload_.layout;
-    check(formats_.input ? nvjpegEncodeImage(library_, state_, params_, views_.data(),
+  int run(std::size_t frame) override {
+    if (frames_are_on_host()) start_copy(frames_[frame], clip_[frame].raw);
+    const Image& image = clip_[0].layout;
+    check(formats_.input ? nvjpegEncodeImage(library_, state_, params_, &views_[frame],
                                              *formats_.input, image.width, image.height, stream_)
-                         : nvjpegEncodeYUV(library_, state_, params_, views_.data(), subsampling(),
+                         : nvjpegEncodeYUV(library_, state_, params_, &views_[frame], subsampling(),
                                            image.width, image.height, stream_),
           "encoding");
     // Without a buffer, the call gives the length.
@@ -116,7 +118,7 @@ class NvjpegEncode final : public NvjpegJob {
 
  private:
   nvjpegChromaSubsampling_t subsampling() const {
-    return subsampling_of(workload_.settings.sampling);
+    return subsampling_of(clip_[0].settings.sampling);
   }
 
   Buffer jpeg_;
@@ -127,32 +129,32 @@ class NvjpegEncode final : public NvjpegJob {
 
 class NvjpegDecode : public NvjpegJob {
  public:
-  int run() final {
-    start_decoding();
+  int run(std::size_t frame) final {
+    start_decoding(frame);
     if (frames_are_on_host()) start_copy(host_frame_, frames_[0]);
     wait();
     return static_cast<int>(frames_.size());
   }
 
-  /// The two ends of a batch stand for all of it.
+  /// The first two of a batch stand for all of it.
   std::vector<Buffer> finish() final {
     if (frames_are_on_host()) return {host_frame_};
     std::vector<Buffer> frames{copy_to(device_, Memory::host, frames_.front().bytes())};
     if (frames_.size() > 1) {
-      frames.push_back(copy_to(device_, Memory::host, frames_.back().bytes()));
+      frames.push_back(copy_to(device_, Memory::host, frames_[1].bytes()));
     }
     return frames;
   }
 
  protected:
-  NvjpegDecode(const Device& device, const Workload& workload, nvjpegBackend_t backend, int batch)
-      : NvjpegJob(device, workload, backend) {
-    add_frame(workload.blank_frame(device, Memory::device));
+  NvjpegDecode(const Device& device, const Clip& clip, nvjpegBackend_t backend, int batch)
+      : NvjpegJob(device, clip, backend) {
+    add_frame(clip[0].blank_frame(device, Memory::device));
     for (int i = 1; i < batch; ++i) add_frame(copy_to(device, Memory::device, frames_[0].bytes()));
-    if (frames_are_on_host()) host_frame_ = workload.blank_frame(device, Memory::host);
+    if (frames_are_on_host()) host_frame_ = clip[0].blank_frame(device, Memory::host);
   }
 
-  virtual void start_decoding() = 0;
+  virtual void start_decoding(std::size_t frame) = 0;
 
  private:
   Buffer host_frame_;
@@ -160,17 +162,20 @@ class NvjpegDecode : public NvjpegJob {
 
 class BatchedDecode final : public NvjpegDecode {
  public:
-  BatchedDecode(const Device& device, const Workload& workload, nvjpegBackend_t backend, int batch)
-      : NvjpegDecode(device, workload, backend, batch),
-        jpegs_(batch, workload.jpeg.data()),
-        lengths_(batch, workload.jpeg.size()) {
+  BatchedDecode(const Device& device, const Clip& clip, nvjpegBackend_t backend, int batch)
+      : NvjpegDecode(device, clip, backend, batch), jpegs_(batch), lengths_(batch) {
     check(nvjpegJpegStateCreate(library_, state_.out()), "creating the decoder");
     check(nvjpegDecodeBatchedInitialize(library_, state_, batch, 1, formats_.output),
           "setting up the batch");
   }
 
  private:
-  void start_decoding() override {
+  void start_decoding(std::size_t frame) override {
+    for (std::size_t at = 0; at < jpegs_.size(); ++at) {
+      const Buffer& jpeg = clip_[(frame + at) % clip_.size()].jpeg;
+      jpegs_[at] = jpeg.data();
+      lengths_[at] = jpeg.size();
+    }
     check(nvjpegDecodeBatched(library_, state_, jpegs_.data(), lengths_.data(), views_.data(),
                               stream_),
           "decoding");
@@ -184,8 +189,8 @@ class BatchedDecode final : public NvjpegDecode {
 /// The decoupled calls are the only way to Huffman decoding on the GPU for a single frame.
 class DecoupledDecode final : public NvjpegDecode {
  public:
-  DecoupledDecode(const Device& device, const Workload& workload)
-      : NvjpegDecode(device, workload, NVJPEG_BACKEND_DEFAULT, 1) {
+  DecoupledDecode(const Device& device, const Clip& clip)
+      : NvjpegDecode(device, clip, NVJPEG_BACKEND_DEFAULT, 1) {
     check(nvjpegDecoderCreate(library_, NVJPEG_BACKEND_GPU_HYBRID, decoder_.out()),
           "creating the decoder");
     check(nvjpegDecoderStateCreate(library_, decoder_, state_.out()), "creating its state");
@@ -199,8 +204,8 @@ class DecoupledDecode final : public NvjpegDecode {
   }
 
  private:
-  void start_decoding() override {
-    const Buffer& jpeg = workload_.jpeg;
+  void start_decoding(std::size_t frame) override {
+    const Buffer& jpeg = clip_[frame].jpeg;
     check(nvjpegJpegStreamParse(library_, jpeg.data(), jpeg.size(), 0, 0, parsed_), "parsing");
     check(nvjpegDecodeJpegHost(library_, decoder_, state_, params_, parsed_), "the host stage");
     check(nvjpegDecodeJpegTransferToDevice(library_, decoder_, state_, parsed_, stream_),
@@ -216,27 +221,32 @@ class DecoupledDecode final : public NvjpegDecode {
   NvidiaHandle<nvjpegDecodeParams_t, nvjpegDecodeParamsDestroy> params_;
 };
 
+bool can_decode(const Workload& workload) {
+  return workload.task != Task::encode && !workload.has_loss() && formats_of(workload.layout);
+}
+
 }  // namespace
 
-std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Workload& workload) {
-  // nvJPEG 13.0 refuses restart markers as an invalid parameter. The host case compares codecs at
-  // their defaults, so there it runs without them.
-  if (workload.settings.restart_interval != 0 && workload.layout.memory != Memory::host)
+std::unique_ptr<Job> nvjpeg_encoder_job(const Device& device, const Clip& clip) {
+  // nvJPEG 13.0 refuses restart markers as an invalid parameter. The host and paced cases compare
+  // codecs at their defaults, so there it runs without them.
+  if (clip[0].settings.restart_interval != 0 && clip[0].layout.memory != Memory::host &&
+      !clip[0].is_paced)
     return nullptr;
-  if (workload.task != Task::encode || !formats_of(workload.layout)) return nullptr;
-  return std::make_unique<NvjpegEncode>(device, workload);
+  if (clip[0].task != Task::encode || !formats_of(clip[0].layout)) return nullptr;
+  return std::make_unique<NvjpegEncode>(device, clip);
 }
 
-std::unique_ptr<Job> nvjpeg_hardware_job(const Device& device, const Workload& workload) {
-  if (workload.task == Task::encode || !formats_of(workload.layout)) return nullptr;
-  const int batch = workload.task == Task::decode_many ? hardware_batch : 1;
-  return std::make_unique<BatchedDecode>(device, workload, NVJPEG_BACKEND_HARDWARE, batch);
+std::unique_ptr<Job> nvjpeg_hardware_job(const Device& device, const Clip& clip) {
+  if (!can_decode(clip[0])) return nullptr;
+  const int batch = clip[0].task == Task::decode_many ? hardware_batch : 1;
+  return std::make_unique<BatchedDecode>(device, clip, NVJPEG_BACKEND_HARDWARE, batch);
 }
 
-std::unique_ptr<Job> nvjpeg_hybrid_job(const Device& device, const Workload& workload) {
-  if (workload.task == Task::encode || !formats_of(workload.layout)) return nullptr;
-  if (workload.task == Task::decode) return std::make_unique<DecoupledDecode>(device, workload);
-  return std::make_unique<BatchedDecode>(device, workload, NVJPEG_BACKEND_GPU_HYBRID, hybrid_batch);
+std::unique_ptr<Job> nvjpeg_hybrid_job(const Device& device, const Clip& clip) {
+  if (!can_decode(clip[0])) return nullptr;
+  if (clip[0].task == Task::decode) return std::make_unique<DecoupledDecode>(device, clip);
+  return std::make_unique<BatchedDecode>(device, clip, NVJPEG_BACKEND_GPU_HYBRID, hybrid_batch);
 }
 
 }  // namespace gpujpeg::benchmark

@@ -1,0 +1,106 @@
+#include "clip.hpp"
+
+#include <numeric>
+#include <random>
+
+#include "gpujpeg/decoder.hpp"
+#include "measure.hpp"
+#include "parallel.hpp"
+
+namespace gpujpeg::benchmark {
+namespace {
+
+// So many 1080p JPEGs are more than a core's own cache holds.
+constexpr int frame_count = 8;
+// No two frames have the same blocks.
+constexpr int pan_pixels = 3;
+
+Picture pan(Picture picture, int pixels) {
+  for (int y = 0; y < picture.height; ++y) {
+    Pixel* const row = picture.row(y);
+    std::rotate(row, row + pixels % picture.width, row + picture.width);
+  }
+  return picture;
+}
+
+void damage(Workload& frame, Damage how) {
+  const std::size_t size = frame.jpeg.size();
+  const std::size_t scan_bytes = scan_of(frame.jpeg.bytes()).size();
+  if (how == Damage::cut) {
+    frame.jpeg = frame.jpeg.first(size - scan_bytes / 10);
+  } else {
+    // No code is all ones.
+    const std::array<std::uint8_t, 8> ones{0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
+    std::copy_n(ones.begin(), std::min(ones.size(), scan_bytes / 4),
+                frame.jpeg.data() + size - scan_bytes / 2);
+  }
+}
+
+std::vector<int> choose_lost_intervals(const Workload& frame, int percent, unsigned seed) {
+  const Image& image = frame.layout;
+  const Sampling sampling = frame.settings.sampling;
+  const int across = sampling == Sampling::yuv420 || sampling == Sampling::yuv422 ? 16 : 8;
+  const int down = sampling == Sampling::yuv420 ? 16 : 8;
+  const int mcus = (image.width + across - 1) / across * ((image.height + down - 1) / down);
+  std::vector<int> all((mcus - 1) / frame.settings.restart_interval + 1);
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> lost;
+  std::sample(all.begin(), all.end(), std::back_inserter(lost), (all.size() * percent + 99) / 100,
+              std::mt19937(seed));
+  return lost;
+}
+
+// Makes `decoded` what the cpu backend shows of the frame after a loss.
+void lose_part(Workload& frame, const Case& kind, unsigned seed) {
+  Decoder decoder = must(Decoder::create(Device::cpu()));
+  const Buffer blank = frame.blank_frame(Device::cpu(), Memory::host);
+  const Image previous = frame.image_at(blank.data());
+  const Image image = frame.image_at(frame.decoded.data());
+  if (kind.task == Task::conceal) {
+    damage(frame, kind.damage);
+    must(decoder.conceal(frame.jpeg.bytes(), image, &previous));
+  } else {
+    frame.lost_intervals = choose_lost_intervals(frame, kind.lost_percent, seed);
+    must(decoder.patch(frame.jpeg.bytes(), frame.lost_intervals, image, previous));
+  }
+}
+
+}  // namespace
+
+ClipMaker::ClipMaker(const Device& device, const Picture& picture, const Variation& variation)
+    : device_(device) {
+  for (int frame = 0; frame < frame_count; ++frame)
+    frames_.emplace_back(device, pan(picture, frame * pan_pixels), variation);
+}
+
+Clip ClipMaker::make(const Case& kind) {
+  Clip clip(frames_.size());
+  for_each_index(clip.size(), [&](std::size_t at) {
+    clip[at] = frames_[at].make(kind);
+    if (clip[at].has_loss()) lose_part(clip[at], kind, at);
+    if (kind.is_pageable)
+      clip[at].jpeg = copy_to(Device::cpu(), Memory::host, clip[at].jpeg.bytes());
+  });
+  if (kind.has_budget) hold_to_budget(clip);
+  return clip;
+}
+
+// Each frame is told the quality of the one before it, as in a video that has run for a while.
+void ClipMaker::hold_to_budget(Clip& clip) const {
+  EncodeSettings settings = clip[0].settings;
+  settings.max_bytes = clip[0].jpeg.size();
+  settings.quality = 100;
+  Encoder encoder = must(Encoder::create(device_));
+  for (std::size_t at = 0; at < 2 * clip.size(); ++at) {
+    Workload& frame = clip[at % clip.size()];
+    frame.settings = settings;
+    must(encoder.encode(frame.image_at(frame.raw.data()), settings));
+    settings.previous_quality = encoder.quality();
+  }
+  for_each_index(clip.size(), [&](std::size_t at) {
+    Workload& frame = clip[at];
+    frame.jpeg = encode_on_cpu(frame.image_at(frame.raw.data()), frame.settings);
+  });
+}
+
+}  // namespace gpujpeg::benchmark
