@@ -40,8 +40,7 @@ transport_deps = [
 ]
 have_srtp = transport_deps[0].found() and transport_deps[1].found()
 summary('Encryption', have_srtp, bool_yn: true)
-transport_deps += cpp.find_library('dl', required: false)
-transport_sources += files(have_srtp ? 'link/srtp.cpp' : 'link/srtp_absent.cpp')
+transport_sources += files(have_srtp ? ['link/srtp.cpp', 'link/srtp_cipher.cpp'] : 'link/srtp_absent.cpp')
 
 opus_dep = dependency('opus', required: get_option('opus'), include_type: 'system')
 summary('Opus', opus_dep.found(), bool_yn: true)

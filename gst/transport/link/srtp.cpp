@@ -1,6 +1,5 @@
 #include "gst/transport/link/srtp.hpp"
 
-#include <dlfcn.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
@@ -10,6 +9,7 @@
 #include <array>
 
 #include "codec/failure.hpp"
+#include "gst/transport/link/srtp_cipher.hpp"
 
 namespace gpujpeg::link {
 namespace {
@@ -19,18 +19,6 @@ using MasterKey = std::array<std::uint8_t, SRTP_AES_GCM_128_KEY_LEN_WSALT>;
 // The default of 128 packets would refuse most repairs. Every packet shifts the whole window, so a
 // sender, which seals in order, keeps that default.
 constexpr unsigned long replay_window = 1 << 14;
-
-// Distributions build libsrtp2 on NSS, and it starts that with one lock for all threads, to save
-// memory. Whoever is first decides, and with more locks, two streams take 2.3 us a packet, not 3.9.
-// The sessions keep NSS running once they are made. Null if libsrtp2 is built on something else.
-std::shared_ptr<void> start_nss_for_threads() {
-  using Start = void*(const char*, const char*, const char*, const char*, void*, std::uint32_t);
-  auto* const start = reinterpret_cast<Start*>(dlsym(RTLD_DEFAULT, "NSS_InitContext"));
-  auto* const stop = reinterpret_cast<int (*)(void*)>(dlsym(RTLD_DEFAULT, "NSS_ShutdownContext"));
-  constexpr std::uint32_t without_databases = 0xF;  // READONLY, NOCERTDB, NOMODDB and FORCEOPEN.
-  void* const context = start && stop ? start("", "", "", "", nullptr, without_databases) : nullptr;
-  return context ? std::shared_ptr<void>(context, stop) : nullptr;
-}
 
 bool derive_key(Bytes secret, Bytes salt, Bytes info, MasterKey& key) {
   const std::unique_ptr<EVP_PKEY_CTX, decltype(&EVP_PKEY_CTX_free)> owner(
@@ -67,9 +55,9 @@ Srtp::Outcome open_with(decltype(srtp_unprotect)& unprotect, srtp_t session,
 }  // namespace
 
 Result<Srtp> Srtp::derive(Bytes secret, Bytes salt, Bytes info, std::uint32_t ssrc, Use use) {
-  const std::shared_ptr<void> nss = start_nss_for_threads();
   // It fails, harmlessly, if another part of the program has been first.
   [[maybe_unused]] static const srtp_err_status_t initialised = srtp_init();
+  [[maybe_unused]] static const bool is_fast = use_openssl_in_libsrtp();
 
   MasterKey key;
   if (!derive_key(secret, salt, info, key))

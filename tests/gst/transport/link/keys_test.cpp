@@ -1,6 +1,7 @@
 // The link with a key, and with somebody on the path who has none.
 #include <gmock/gmock.h>
 
+#include "gst/transport/link/srtp_cipher.hpp"
 #include "tests/gst/transport/link/simulation.hpp"
 #include "tests/support/jpeg_bytes.hpp"
 
@@ -48,6 +49,10 @@ class Keys : public testing::Test, protected Simulation {
   const Bytes secret_ = text_bytes("a secret of enough bytes");
   const Bytes other_ = text_bytes("a secret of enough bytez");
 };
+
+#ifdef HAVE_SRTP
+TEST_F(Keys, OpenSslsCipherPassesLibsrtpsOwnTests) { EXPECT_TRUE(link::use_openssl_in_libsrtp()); }
+#endif
 
 TEST_F(Keys, EveryFrameArrivesFromTheFirstAndLossIsRepaired) {
   forward.loss = back.loss = 0.01;
