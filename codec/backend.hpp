@@ -69,7 +69,8 @@ class DeviceBackend {
   /// Whether a lane can start on these without keeping its caller waiting.
   virtual bool is_at_hand(const Image& image, syntax::Bytes jpeg) const = 0;
 
-  /// Whether a lane decodes the job's scans, or else needs coefficients. It may trim the scans.
+  /// Whether a lane decodes the job's scans, or mends them if it asks for that, or else needs
+  /// coefficients. It may trim the scans.
   virtual bool takes_scans(DecodeJob& job) const = 0;
 
   /// Of a new lane, for a lone job.

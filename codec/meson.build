@@ -27,6 +27,7 @@ portable_sources = files(
   'plan/formats.cpp',
   'plan/limits.cpp',
   'plan/rate_control.cpp',
+  'plan/view.cpp',
   'pool.cpp',
   'repair/appended_video.cpp',
   'repair/attachments.cpp',
@@ -35,7 +36,6 @@ portable_sources = files(
   'repair/survey.cpp',
   'run/decoding.cpp',
   'run/encoding.cpp',
-  'run/workers.cpp',
   'salvage/intervals.cpp',
   'salvage/salvage.cpp',
   'stream/frame_finder.cpp',
@@ -49,9 +49,12 @@ portable_sources = files(
   'syntax/table_slots.cpp',
   'syntax/tables.cpp',
   'syntax/writer.cpp',
+  'workers.cpp',
 )
 gpu_sources = files(
+  'gpu/decode/cover.cpp',
   'gpu/decode/lane.cpp',
+  'gpu/decode/mending.cpp',
   'gpu/decode/output_plan.cpp',
   'gpu/decode/round.cpp',
   'gpu/decode/scan_plan.cpp',
@@ -61,6 +64,7 @@ gpu_sources = files(
   'gpu/encode/draft.cpp',
   'gpu/encode/flight.cpp',
   'gpu/encode/lane.cpp',
+  'gpu/gather.cpp',
   'gpu/queue.cpp',
   'gpu/staging.cpp',
 )

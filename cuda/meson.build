@@ -57,7 +57,9 @@ if get_option('werror')
 endif
 
 kernel_sources = [
+  'decode/conceal.cu',
   'decode/convert.cu',
+  'decode/convert_video.cu',
   'decode/input.cu',
   'decode/reconstruct.cu',
   'decode/scan.cu',

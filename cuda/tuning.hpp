@@ -1,7 +1,7 @@
 // Numbers that change speed and never results. They were chosen on an H100.
 #pragma once
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
 
 namespace gpujpeg::cuda::tuning {
@@ -17,20 +17,23 @@ inline constexpr int estimate_teams = 8;
 
 inline constexpr int fetch_threads = 128;
 inline constexpr int fetch_tile_bytes = 128 << 10;
-inline constexpr int unstuff_threads = 256;
-inline constexpr int survey_threads = 192;
-inline constexpr int index_threads = 128;
+inline constexpr int scan_threads = 256;
 inline constexpr int reconstruct_threads = 128;
 inline constexpr int convert_threads = 128;
 
-/// A kernel reads pinned memory more slowly than a copy does, but saves the copy's start.
-inline constexpr uint32_t most_bytes_read_in_place = 768 << 10;
+/// With these, a scan's tile is just one load or two. A batch fills the GPU anyway, and longer
+/// pieces waste less work.
+inline constexpr std::size_t shortest_piece_bits = 388;
+inline constexpr std::size_t shortest_batch_piece_bits = 776;
 
-/// The lengths that a scan may be cut into. They are prime, so that in a stream that repeats (a
-/// flat area) the cuts meet every phase of the repeat, and some guess is soon the right one.
-inline constexpr std::array<uint32_t, 7> piece_bits{379, 509, 1021, 2039, 4093, 8191, 32749};
+/// Up to so many tiles on each multiprocessor, a scan has guesses in every piece.
+inline constexpr int dense_scan_tiles_per_sm = 2;
 
-/// The shortest of those for a batch. It fills the GPU anyway, and longer pieces waste less work.
-inline constexpr std::size_t shortest_batch_piece = 2;
+/// Each tile of a scan's reach adds half a microsecond.
+inline constexpr uint32_t shortest_reach = 2;
+inline constexpr uint32_t longest_reach = 16;
+
+/// Enough reads to fill the bus. With more at once, a scan's first tiles would be served late.
+inline constexpr uint32_t scan_lead_bytes = 384 << 10;
 
 }  // namespace gpujpeg::cuda::tuning

@@ -15,6 +15,18 @@ namespace gpujpeg {
 
 using run::Decoding;
 
+namespace {
+
+auto request(std::span<const std::uint8_t> jpeg, const View& view, const Image& image) {
+  return [=](Decoding& item) {
+    item.jpeg = jpeg;
+    item.view = view;
+    item.image = image;
+  };
+}
+
+}  // namespace
+
 struct Decoder::State : gjc_decoder {
   bool had_spare_bytes = false;  // Of the last frame collected.
 };
@@ -46,7 +58,7 @@ Result<MemoryUse> Decoder::memory_needed(std::span<const std::uint8_t> jpeg,
   return guarded(state_, "decoder", [&]() -> Result<MemoryUse> {
     GPUJPEG_TRY(check_description(image));
     detail::DecodeJob job{};
-    GPUJPEG_TRY(detail::plan_decoding(jpeg, image, UINT64_MAX, job));
+    GPUJPEG_TRY(detail::plan_decoding(jpeg, {}, image, UINT64_MAX, job));
     const detail::DeviceBackend& backend = state_->engine->backend();
     const bool from_coefficients = !backend.takes_scans(job);
     return backend.memory_needed(job, from_coefficients);
@@ -54,12 +66,8 @@ Result<MemoryUse> Decoder::memory_needed(std::span<const std::uint8_t> jpeg,
 }
 
 Status Decoder::submit(std::span<const std::uint8_t> jpeg, const Image& image, CudaStream stream) {
-  return guarded(state_, "decoder", [&] {
-    return state_->submit(stream, [&](Decoding& item) {
-      item.jpeg = jpeg;
-      item.image = image;
-    });
-  });
+  return guarded(state_, "decoder",
+                 [&] { return state_->submit(stream, request(jpeg, {}, image)); });
 }
 
 Status Decoder::collect() {
@@ -77,14 +85,25 @@ Status Decoder::decode(std::span<const std::uint8_t> jpeg, const Image& image, C
   return collect();
 }
 
+Status Decoder::decode(std::span<const std::uint8_t> jpeg, const View& view, const Image& image,
+                       CudaStream stream) {
+  GPUJPEG_TRY(guarded(state_, "decoder",
+                      [&] { return state_->submit(stream, request(jpeg, view, image)); }));
+  return collect();
+}
+
 Status Decoder::conceal(std::span<const std::uint8_t> jpeg, const Image& image,
+                        const Image* previous, CudaStream stream) {
+  return conceal(jpeg, {}, image, previous, stream);
+}
+
+Status Decoder::conceal(std::span<const std::uint8_t> jpeg, const View& view, const Image& image,
                         const Image* previous, CudaStream stream) {
   return guarded(state_, "decoder", [&]() -> Status {
     GPUJPEG_TRY(state_->submit(stream, [&](Decoding& item) {
-      item.jpeg = jpeg;
-      item.image = image;
+      request(jpeg, view, image)(item);
       item.previous = previous;
-      item.route = Decoding::Route::salvage;
+      item.route = Decoding::Route::mend;
     }));
     return state_->collect([](const Decoding& /*item*/) {});
   });
@@ -92,16 +111,21 @@ Status Decoder::conceal(std::span<const std::uint8_t> jpeg, const Image& image,
 
 Status Decoder::patch(std::span<const std::uint8_t> jpeg, std::span<const int> intervals,
                       const Image& image, const Image& previous, CudaStream stream) {
+  return patch(jpeg, {}, intervals, image, previous, stream);
+}
+
+Status Decoder::patch(std::span<const std::uint8_t> jpeg, const View& view,
+                      std::span<const int> intervals, const Image& image, const Image& previous,
+                      CudaStream stream) {
   return guarded(state_, "decoder", [&]() -> Status {
     GPUJPEG_TRY(state_->check_idle());
     Decoding item;
-    item.jpeg = jpeg;
-    item.image = image;
+    request(jpeg, view, image)(item);
     item.previous = &previous;
     item.route = Decoding::Route::salvage;
     const auto berth = state_->engine->lend(1);
     GPUJPEG_TRY(item.plan(state_->engine->backend(), berth->jobs[0]));
-    const auto regions = detail::regions_of(berth->jobs[0].parsed, intervals);
+    const auto regions = detail::regions_of(berth->jobs[0], intervals);
     if (!regions) return regions.error();
     berth->lane->copy_regions(image, previous, *regions, stream);
     return success;

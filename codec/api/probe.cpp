@@ -36,7 +36,7 @@ JpegInfo info_of(const syntax::ParsedJpeg& parsed) {
           .coding = parsed.coding,
           .components = frame.components.size(),
           .sampling = sampling_of(frame),
-          .interleaved = parsed.scans[0].members.size() == frame.components.size(),
+          .interleaved = parsed.has_one_scan(),
           .header = parsed.header};
 }
 

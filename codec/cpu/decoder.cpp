@@ -4,33 +4,56 @@
 #include "codec/cpu/cpu.hpp"
 #include "codec/failure.hpp"
 #include "codec/libjpeg/session.hpp"
-#include "cuda/portable/dct.hpp"
+#include "cuda/portable/block_samples.hpp"
 
 namespace gpujpeg::cpu {
 namespace {
 
 using libjpeg::Decompressor;
 
-Status read_rgb(Decompressor& decompressor, const Image& image, J_COLOR_SPACE space) {
+Status read_rgb(Decompressor& decompressor, const detail::DecodeJob& job, J_COLOR_SPACE space) {
   jpeg_decompress_struct& info = decompressor.info;
   info.jpeg_color_space = info.num_components == 1 ? JCS_GRAYSCALE : JCS_YCbCr;
   info.out_color_space = space;
+  const Plane& plane = job.image.planes[0];
+  const Region& crop = job.view.crop;
+  const std::size_t pixel_bytes = plane_size(job.image.format, 1, 1, 0).row_bytes;
+  std::vector<std::uint8_t> wide_row(job.view.is_cropped() ? job.view.size.width * pixel_bytes : 0);
   return decompressor.trap.run([&] {
     jpeg_start_decompress(&info);
-    for (int y = 0; y < image.height; ++y) {
-      std::uint8_t* row = image.planes[0].data + y * image.planes[0].stride_bytes;
-      jpeg_read_scanlines(&info, &row, 1);
+    if (wide_row.empty()) {
+      for (int y = 0; y < crop.height; ++y) {
+        std::uint8_t* row = plane.data + y * plane.stride_bytes;
+        jpeg_read_scanlines(&info, &row, 1);
+      }
+      return;
     }
+    const Region window = job.view.window();
+    JDIMENSION left = job.view.scale_denominator == 1 ? window.x : 0;
+    JDIMENSION width = window.width;
+    std::uint8_t* row = wide_row.data();
+    // libjpeg-turbo 2.1 miscounts the columns of chroma that it has scaled down less than luma.
+    if (job.view.scale_denominator == 1) jpeg_crop_scanline(&info, &left, &width);
+    jpeg_skip_scanlines(&info, crop.y);
+    for (int y = 0; y < crop.height; ++y) {
+      jpeg_read_scanlines(&info, &row, 1);
+      std::memcpy(plane.data + y * plane.stride_bytes, row + (crop.x - left) * pixel_bytes,
+                  crop.width * pixel_bytes);
+    }
+    // Damage below the crop counts too, and libjpeg would not read what it skips to the end.
+    if (info.output_scanline == info.output_height) return;
+    jpeg_skip_scanlines(&info, info.output_height - info.output_scanline - 1);
+    jpeg_read_scanlines(&info, &row, 1);
   });
 }
 
-Status read_planes(Decompressor& decompressor, const syntax::Frame& frame, Planes& planes) {
+Status read_planes(Decompressor& decompressor, const detail::DecodeJob& job, Planes& planes) {
   jpeg_decompress_struct& info = decompressor.info;
   // libjpeg heeds the sampling factors of a lone component in how many rows it gives at once.
-  syntax::Frame grouping = frame;
+  syntax::Frame grouping = job.parsed.frame;
   grouping.components[0].factors.height = info.comp_info[0].v_samp_factor;
   const int mcu_rows = grouping.mcus().height;
-  planes.resize(grouping, mcu_rows);
+  planes.resize(grouping, mcu_rows, job.view);
   info.raw_data_out = TRUE;
   return decompressor.trap.run([&] {
     jpeg_start_decompress(&info);
@@ -40,15 +63,16 @@ Status read_planes(Decompressor& decompressor, const syntax::Frame& frame, Plane
   });
 }
 
-void transform(const CoefficientPlane& from, const cuda::SamplePlane& to) {
+void transform(const CoefficientPlane& from, int side, const cuda::SamplePlane& to) {
   for (std::size_t at = 0; const CoefficientPlane::Block& block : from.blocks()) {
-    const cuda::BlockSamples samples = cuda::inverse_dct([&](int row, int column) {
+    const auto coefficient = [&](int row, int column) {
       return cuda::dequantize(block[row * cuda::block_side + column],
                               from.quant[cuda::zigzag_index(row, column)]);
-    });
-    const auto x = static_cast<int>(at % from.size().width) * cuda::block_side;
-    auto y = static_cast<int>(at++ / from.size().width) * cuda::block_side;
-    for (const auto& row : samples) std::memcpy(to.row(y++) + x, &row, sizeof row);
+    };
+    const cuda::BlockSamples samples = cuda::samples_of(coefficient, {side});
+    const auto x = static_cast<int>(at % from.size().width) * side;
+    const auto y = static_cast<int>(at++ / from.size().width) * side;
+    for (int row = 0; row < side; ++row) std::memcpy(to.row(y + row) + x, &samples[row], side);
   }
 }
 
@@ -70,26 +94,35 @@ class CpuDecoder final : public WaitersLane<detail::DecodeJob, detail::DecodeLan
     Decompressor decompressor;
     GPUJPEG_TRY(read_headers(decompressor, job.jpeg, job.parsed.frame));
     decompressor.trap.saw_stray_bytes = false;
+    decompressor.info.scale_denom = job.view.scale_denominator;
     decompressor.info.dct_method = JDCT_ISLOW;
     decompressor.info.do_block_smoothing = FALSE;  // The cuda backend has none.
 
     const auto space = libjpeg::native_rgb_space(job.image);
     if (space && job.parsed.meaning.model == jfif_color && job.parsed.frame.components.size() < 4) {
-      GPUJPEG_TRY(read_rgb(decompressor, job.image, *space));
+      GPUJPEG_TRY(read_rgb(decompressor, job, *space));
     } else {
-      GPUJPEG_TRY(read_planes(decompressor, job.parsed.frame, planes_));
-      convert_planes(planes_, job);
+      GPUJPEG_TRY(read_planes(decompressor, job, planes_));
+      convert(job);
     }
     return detail::DecodeVerdict{.had_spare_bytes = decompressor.trap.saw_stray_bytes};
   }
 
   void from_coefficients(const detail::DecodeJob& job) {
-    planes_.resize(job.parsed.frame, job.parsed.frame.mcus().height);
+    planes_.resize(job.parsed.frame, job.parsed.frame.mcus().height, job.view);
     for (int index = 0; const CoefficientPlane& plane : *job.coefficients) {
-      transform(plane, planes_[index++]);
+      transform(plane, job.view.components[index].scale.dct_side, planes_[index]);
+      ++index;
+    }
+    convert(job);
+    if (job.previous != nullptr) copy_on_host(job.image, *job.previous, job.lost);
+  }
+
+  void convert(const detail::DecodeJob& job) const {
+    for (int index = 0; index < job.components_wanted(); ++index) {
+      if (job.view.components[index].scale.is_halved) planes_.halve(index);
     }
     convert_planes(planes_, job);
-    if (job.previous != nullptr) copy_on_host(job.image, *job.previous, job.lost);
   }
 
   Planes planes_;

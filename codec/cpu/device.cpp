@@ -34,7 +34,7 @@ class CpuDevice final : public detail::DeviceBackend {
   }
 
   bool is_at_hand(const Image& /*image*/, syntax::Bytes /*jpeg*/) const override { return false; }
-  bool takes_scans(detail::DecodeJob& /*job*/) const override { return true; }
+  bool takes_scans(detail::DecodeJob& job) const override { return !job.mends; }
 
   MemoryUse memory_needed(const detail::EncodeJob& /*job*/) const override { return {}; }
   MemoryUse memory_needed(const detail::DecodeJob& /*job*/,

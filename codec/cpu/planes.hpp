@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "codec/syntax/frame.hpp"
-#include "cuda/portable/resample.hpp"
+#include "codec/plan/view.hpp"
 
 namespace gpujpeg::cpu {
 
@@ -15,13 +14,27 @@ class Planes {
   /// Makes room for `mcu_rows` rows of whole MCUs.
   void resize(const syntax::Frame& frame, int mcu_rows) {
     count_ = frame.components.size();
-    for (int index = 0; index < count_; ++index) {
-      const syntax::Size factors = frame.components[index].factors;
-      const syntax::Size size = frame.samples(index);
-      const std::size_t stride = frame.mcus().width * factors.width * cuda::block_side;
-      rows_[index].resize(factors.height * cuda::block_side);
-      samples_[index].resize(stride * rows_[index].size() * mcu_rows);
-      planes_[index] = {samples_[index].data(), stride, size.width, size.height};
+    for (int index = 0; index < count_; ++index)
+      resize(frame, mcu_rows, index, cuda::block_side, frame.samples(index));
+  }
+
+  /// The same for a scaled picture, as its inverse DCTs give it.
+  void resize(const syntax::Frame& frame, int mcu_rows, const detail::ViewPlan& view) {
+    count_ = frame.components.size();
+    for (int index = 0; index < count_; ++index)
+      resize(frame, mcu_rows, index, view.components[index].scale.dct_side, view.samples(index));
+  }
+
+  /// For a component that the view has halved.
+  void halve(int component) const {
+    const cuda::SamplePlane& plane = planes_[component];
+    for (int y = 0; y < plane.height; ++y) {
+      const std::uint8_t* const upper = plane.row(2 * y);
+      const std::uint8_t* const lower = plane.row(2 * y + 1);
+      std::uint8_t* const out = plane.row(y);
+      for (int x = 0; x < plane.width; ++x)
+        out[x] =
+            cuda::mean_of_four(upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]);
     }
   }
 
@@ -38,6 +51,15 @@ class Planes {
   }
 
  private:
+  void resize(const syntax::Frame& frame, int mcu_rows, int index, int block_side,
+              syntax::Size size) {
+    const syntax::Size factors = frame.components[index].factors;
+    const std::size_t stride = frame.mcus().width * factors.width * block_side;
+    rows_[index].resize(factors.height * block_side);
+    samples_[index].resize(stride * rows_[index].size() * mcu_rows);
+    planes_[index] = {samples_[index].data(), stride, size.width, size.height};
+  }
+
   int count_ = 0;
   std::array<std::vector<std::uint8_t>, 4> samples_;
   std::array<cuda::SamplePlane, 4> planes_{};

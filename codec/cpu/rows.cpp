@@ -137,7 +137,7 @@ void PixelRow::extend(int width) {
 }
 
 void downsample(const PixelRow& upper, const PixelRow& lower, int channel, cuda::Subsampling box,
-                std::span<std::uint8_t> out) {
+                std::span<std::uint8_t> out, int first_column) {
   const std::uint8_t* above = upper.samples(channel);
   const std::uint8_t* below = lower.samples(channel);
   const int step = upper.step(channel);
@@ -151,7 +151,7 @@ void downsample(const PixelRow& upper, const PixelRow& lower, int channel, cuda:
       const int at = pixel >> (step - 1);
       sum += above[at] + (box.y == 2 ? below[at] : 0);
     }
-    out[x] = cuda::box_average(sum, box, x);
+    out[x] = cuda::box_average(sum, box, first_column + x);
   }
 }
 

@@ -42,7 +42,8 @@ class PixelRow {
 };
 
 /// One row of a subsampled channel, from the one or two extended rows of pixels that it covers.
+/// Its rounding depends on the column that `out` starts in.
 void downsample(const PixelRow& upper, const PixelRow& lower, int channel, cuda::Subsampling box,
-                std::span<std::uint8_t> out);
+                std::span<std::uint8_t> out, int first_column = 0);
 
 }  // namespace gpujpeg::cpu

@@ -22,6 +22,12 @@ class Context {
     ~Scope() { cuda::pop_context(); }
   };
 
+  /// A green context has only some of its GPU's.
+  int multiprocessors() const {
+    const Scope scope(*this);
+    return cuda::current_multiprocessors();
+  }
+
   Buffer allocate(cuda::MemoryKind kind, std::size_t bytes) const {
     const Scope scope(*this);
     return {own(cuda::allocate(kind, bytes), [kind](auto* memory) { cuda::release(kind, memory); }),

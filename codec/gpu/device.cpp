@@ -3,6 +3,7 @@
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
 #include "codec/gpu/staging.hpp"
+#include "cuda/decode/conceal.hpp"
 #include "cuda/decode/convert.hpp"
 #include "cuda/decode/input.hpp"
 #include "cuda/decode/reconstruct.hpp"
@@ -20,9 +21,11 @@ class CudaDevice final : public DeviceBackend {
     cuda::preload_encode_kernel();
     cuda::preload_estimate_kernel();
     cuda::preload_input_kernels();
-    cuda::preload_scan_kernels();
+    cuda::preload_scan_kernel();
     cuda::preload_reconstruct_kernels();
     cuda::preload_convert_kernel();
+    cuda::preload_convert_video_kernel();
+    cuda::preload_conceal_kernels();
   }
 
   Backend backend() const override { return Backend::cuda; }
@@ -49,17 +52,14 @@ class CudaDevice final : public DeviceBackend {
 
   Status check_reachable(const Image& /*image*/) const override { return success; }
 
-  // The driver copies to and from ordinary memory on the calling thread.
+  // Ordinary memory is copied on the calling thread.
   bool is_at_hand(const Image& image, syntax::Bytes jpeg) const override {
     const gpu::Context::Scope scope(context_);
     return (image.memory != Memory::host || gpu::is_pinned(image)) &&
            (jpeg.empty() || cuda::is_pinned(jpeg.data(), jpeg.size()));
   }
 
-  bool takes_scans(DecodeJob& job) const override {
-    return job.parsed.coding == Coding::sequential &&
-           std::ranges::all_of(job.parsed.scans, gpu::trim_to_plausible_size);
-  }
+  bool takes_scans(DecodeJob& job) const override { return gpu::suits_kernels(job); }
 
   MemoryUse memory_needed(const EncodeJob& job) const override {
     return gpu::memory_to_encode(job);
@@ -67,7 +67,7 @@ class CudaDevice final : public DeviceBackend {
 
   MemoryUse memory_needed(const DecodeJob& job, bool from_coefficients) const override {
     const gpu::Context::Scope scope(context_);
-    return gpu::memory_to_decode(job, from_coefficients);
+    return gpu::memory_to_decode(context_, job, from_coefficients);
   }
 
   std::unique_ptr<EncodeLane> make_encode_lane() const override {
@@ -75,12 +75,13 @@ class CudaDevice final : public DeviceBackend {
   }
 
   std::unique_ptr<DecodeLane> make_decode_lane() const override {
-    return gpu::make_decode_lane(context_);
+    return gpu::make_decode_lane(context_, gatherer_);
   }
 
  private:
   gpu::Context context_;
   std::string name_;
+  std::shared_ptr<gpu::Gatherer> gatherer_ = std::make_shared<gpu::Gatherer>();
 };
 
 }  // namespace

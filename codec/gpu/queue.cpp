@@ -6,7 +6,7 @@ namespace gpujpeg::gpu {
 namespace {
 
 // A lone stream spins, for the lowest latency. Among many, the GPU is the bottleneck and spinning
-// would only take a core each. This count decides nothing else.
+// would only take a core each.
 constexpr int most_spinning = 2;
 std::atomic<int> busy_queues{0};
 
@@ -32,6 +32,8 @@ void Queue::mark_end() {
   cuda::record(event, stream_);
   if (std::exchange(pending_, event) == nullptr) ++busy_queues;
 }
+
+bool Queue::is_any_busy() { return busy_queues > 0; }
 
 bool Queue::is_ready() const {
   const Context::Scope scope(context_);

@@ -31,6 +31,9 @@ class Queue {
     mark_end();
   }
 
+  /// Whether some queue of this process has work that nobody has waited for.
+  static bool is_any_busy();
+
   /// Whether wait() would return at once.
   bool is_ready() const;
   void wait();

@@ -73,10 +73,4 @@ void copy_pixels(const Image& to, const Image& from, cuda::Stream stream) {
   }
 }
 
-void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,
-                  cuda::Stream stream) {
-  for (const Region& region : regions)
-    copy_pixels(part_of(to, region), part_of(from, region), stream);
-}
-
 }  // namespace gpujpeg::gpu

@@ -14,7 +14,5 @@ bool is_pinned(const Image& image);
 
 /// Does nothing if the two are the same picture.
 void copy_pixels(const Image& to, const Image& from, cuda::Stream stream);
-void copy_regions(const Image& to, const Image& from, std::span<const Region> regions,
-                  cuda::Stream stream);
 
 }  // namespace gpujpeg::gpu

@@ -25,65 +25,61 @@ int DecodeJob::planes_unchanged() const {
   const cuda::LayoutTraits traits = cuda::traits_of(surface_of(image).layout);
   const auto is_unchanged = [&](int index) {
     return index < components_wanted() && traits.step(index) == 1 &&
-           traits.subsampling(index) == parsed.frame.subsampling(index);
+           traits.subsampling(index) == view.components[index].subsampling;
   };
   if (color.kind != cuda::ColorTransform::Kind::identity || !is_unchanged(0)) return 0;
   return traits.channels == 3 && is_unchanged(1) && is_unchanged(2) ? 3 : 1;
 }
 
-Status plan_decoding(syntax::Bytes jpeg, const Image& image, std::uint64_t max_pixels,
-                     DecodeJob& job) {
+Status plan_decoding(syntax::Bytes jpeg, const View& view, const Image& image,
+                     std::uint64_t max_pixels, DecodeJob& job) {
   if (const FormatInfo& format = format_info(image.format); !format.decodable)
     return misuse("the decoder cannot write ", format.name);
   Result<syntax::ParsedJpeg> parsed =
       parse_within_limits(jpeg, syntax::Reach::all_scans, max_pixels);
   if (!parsed) return parsed.error();
-  const syntax::Size size = parsed->frame.size;
-  if (image.width != size.width || image.height != size.height) {
-    return misuse("the JPEG is ", size.width, "x", size.height, ", but the picture for it is ",
-                  image.width, "x", image.height);
-  }
+  GPUJPEG_TRY(plan_view(view, parsed->frame, parsed->meaning.model.is_rgb, image, job.view));
   job.jpeg = jpeg;
   job.parsed = *std::move(parsed);
   job.color = color_transform(job.parsed.meaning.model, color_model_of(image));
   job.image = image;
   job.coefficients = nullptr;
-  job.lost = {};
+  job.mends = false;
+  job.lost.clear();
   job.previous = nullptr;
   return success;
 }
 
-// Neighbouring intervals make one run of MCUs. A run is the end of a row, whole rows, and the
-// start of a row.
-Result<std::vector<Region>> regions_of(const syntax::ParsedJpeg& parsed,
-                                       std::span<const int> intervals) {
-  const syntax::Frame& frame = parsed.frame;
-  const syntax::Scan& scan = parsed.scans[0];
-  if (parsed.coding != Coding::sequential || scan.members.size() != frame.components.size()) {
-    return error_of(ErrorKind::unsupported, "only a JPEG of one sequential scan can be patched");
+// A run is the end of a row, whole rows, and the start of a row.
+void McuRegions::add(std::int64_t first_mcu, std::int64_t end_mcu) {
+  for (std::int64_t mcu = first_mcu; mcu < end_mcu;) {
+    const std::int64_t across = std::min(end_mcu - mcu, across_ - mcu % across_);
+    const std::int64_t down = across == across_ ? (end_mcu - mcu) / across_ : 1;
+    regions_.push_back({int(mcu % across_) * mcu_.width, int(mcu / across_) * mcu_.height,
+                        int(across) * mcu_.width, int(down) * mcu_.height});
+    mcu += across * down;
   }
+}
+
+// Neighbouring intervals make one run of MCUs.
+Result<std::vector<Region>> regions_of(const DecodeJob& job, std::span<const int> intervals) {
+  if (job.parsed.coding != Coding::sequential || !job.parsed.has_one_scan())
+    return error_of(ErrorKind::unsupported, "only a JPEG of one sequential scan can be patched");
   if (intervals.data() == nullptr && !intervals.empty())
     return misuse("the intervals are a null pointer");
-  const auto [width, height] = frame.mcu_pixels();
-  const std::int64_t row = scan.mcus.width;
+  const syntax::Scan& scan = job.parsed.scans[0];
   const auto start_of = [&](std::int64_t interval) {
     return std::clamp<std::int64_t>(interval * std::int64_t(scan.interval_mcus()), 0,
                                     scan.mcus.area());
   };
-  std::vector<Region> regions;
+  McuRegions covered(job.parsed);
   for (auto next = intervals.begin(); next != intervals.end();) {
-    std::int64_t after = *next;
-    std::int64_t mcu = start_of(after);
+    const std::int64_t first = *next;
+    std::int64_t after = first;
     for (; next != intervals.end() && *next == after; ++next) ++after;
-    for (const std::int64_t end = start_of(after); mcu < end;) {
-      const std::int64_t across = std::min(end - mcu, row - mcu % row);
-      const std::int64_t down = across == row ? (end - mcu) / row : 1;
-      regions.push_back({int(mcu % row) * width, int(mcu / row) * height, int(across) * width,
-                         int(down) * height});
-      mcu += across * down;
-    }
+    covered.add(start_of(first), start_of(after));
   }
-  return regions;
+  return job.view.in_image(covered.regions(), job.image.format);
 }
 
 }  // namespace gpujpeg::detail

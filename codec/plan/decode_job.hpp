@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/coefficients.hpp"
-#include "codec/plan/formats.hpp"
+#include "codec/plan/view.hpp"
 #include "codec/syntax/parser.hpp"
 #include "cuda/portable/color.hpp"
 
@@ -18,11 +18,15 @@ struct DecodeJob {
   syntax::ParsedJpeg parsed;
   cuda::ColorTransform color;  ///< From the JPEG's samples to the image's.
   Image image;
+  ViewPlan view;
+
+  /// The JPEG is damaged. The lane keeps the restart intervals that are whole, and finds `lost`.
+  bool mends = false;
 
   /// If the host has read the scans, these replace them.
   const Coefficients* coefficients = nullptr;
-  /// To conceal damage, these parts of the picture are then copied from `previous`.
-  std::span<const Region> lost;
+  /// To conceal damage, these parts of the image are then copied from `previous`.
+  std::vector<Region> lost;
   const Image* previous = nullptr;
 
   Result<DecodeVerdict> outcome = DecodeVerdict{};  ///< The backend sets it.
@@ -38,11 +42,25 @@ struct DecodeJob {
 };
 
 /// Fills in a job, which is too large to return. The image's description must have been checked.
-Status plan_decoding(syntax::Bytes jpeg, const Image& image, std::uint64_t max_pixels,
-                     DecodeJob& job);
+Status plan_decoding(syntax::Bytes jpeg, const View& view, const Image& image,
+                     std::uint64_t max_pixels, DecodeJob& job);
 
-/// The pixels that those restart intervals of a JPEG's only scan cover.
-Result<std::vector<Region>> regions_of(const syntax::ParsedJpeg& parsed,
-                                       std::span<const int> intervals);
+/// The pixels that runs of MCUs cover, in a JPEG of one scan.
+class McuRegions {
+ public:
+  explicit McuRegions(const syntax::ParsedJpeg& parsed)
+      : mcu_(parsed.frame.mcu_pixels()), across_(parsed.scans[0].mcus.width) {}
+
+  void add(std::int64_t first_mcu, std::int64_t end_mcu);
+  std::span<const Region> regions() const { return regions_; }
+
+ private:
+  syntax::Size mcu_;
+  std::int64_t across_;
+  std::vector<Region> regions_;
+};
+
+/// The parts of the image that those restart intervals of a JPEG's only scan cover.
+Result<std::vector<Region>> regions_of(const DecodeJob& job, std::span<const int> intervals);
 
 }  // namespace gpujpeg::detail

@@ -204,8 +204,8 @@ Status check_image(const Image& image) {
 
 Image part_of(const Image& image, const Region& region) {
   Image part = image;
-  part.width = std::min(region.width, image.width - region.x);
-  part.height = std::min(region.height, image.height - region.y);
+  part.width = region.width;
+  part.height = region.height;
   for (int index = 0; index < format_info(image.format).plane_count; ++index) {
     const PlaneSize skipped = plane_size(image.format, region.x, region.y, index);
     part.planes[index].data += skipped.rows * image.planes[index].stride_bytes + skipped.row_bytes;

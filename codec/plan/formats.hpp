@@ -14,15 +14,7 @@ Status check_memory(Memory memory);
 Status check_description(const Image& image);
 Status check_image(const Image& image);
 
-struct Region {
-  int x;
-  int y;
-  int width;
-  int height;
-};
-
-/// The format must be decodable, and the region start at a multiple of 8. It is cut off at the
-/// image's edges.
+/// The format must be decodable, and the region lie within the image and start on a whole sample.
 Image part_of(const Image& image, const Region& region);
 
 /// Between two pictures of one size and format.

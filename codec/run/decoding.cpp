@@ -18,9 +18,11 @@ Status check_leftovers(const detail::DecodeJob& job) {
 
 }  // namespace
 
-// A scan's bytes are there once more without their stuffing, and their pieces have notes.
+// A scan's bytes are there with and without their stuffing. A scaled or cropped image may be far
+// smaller than the list of the JPEG's blocks, but a block takes at least a quarter of a byte.
 std::size_t Decoding::weight() const {
-  return image_weight() + 4 * std::min(jpeg.size(), max_jpeg_bytes);
+  const std::size_t per_byte = view.crop || view.scale_denominator != 1 ? 4 + 16 : 4;
+  return image_weight() + per_byte * std::min(jpeg.size(), max_jpeg_bytes);
 }
 
 bool Decoding::is_at_hand(const detail::DeviceBackend& backend) const {
@@ -29,9 +31,15 @@ bool Decoding::is_at_hand(const detail::DeviceBackend& backend) const {
 
 Status Decoding::plan(const detail::DeviceBackend& backend, Job& job) {
   GPUJPEG_TRY(check_images(backend));
-  GPUJPEG_TRY(detail::plan_decoding(jpeg, image, max_pixels, job));
+  GPUJPEG_TRY(detail::plan_decoding(jpeg, view, image, max_pixels, job));
+  job.previous = previous;
+  if (route == Route::mend) {
+    job.mends = true;
+    if (!backend.takes_scans(job)) route = Route::salvage;
+    job.mends = route == Route::mend;
+  }
   if (route != Route::direct) return success;
-  if (job.parsed.later_fault) return turn_to_salvage(*job.parsed.later_fault);
+  if (job.parsed.later_fault) return turn_to(Route::salvage, *job.parsed.later_fault);
   if (!backend.takes_scans(job)) route = Route::read;
   return success;
 }
@@ -51,14 +59,14 @@ Status Decoding::check_images(const detail::DeviceBackend& backend) const {
 
 Status Decoding::work_on_host(Job& job) {
   if (route == Route::read) {
-    if (const Status read = read_scans(job); !read) GPUJPEG_TRY(turn_to_salvage(read.error()));
+    if (const Status read = read_scans(job); !read)
+      GPUJPEG_TRY(turn_to(Route::salvage, read.error()));
   }
   if (route == Route::salvage) {
     Result<Salvage> salvaged = salvage(jpeg, job.parsed);
     if (!salvaged) return salvaged.error();
     from_host_ = *std::move(salvaged);
-    job.lost = from_host_.lost;
-    job.previous = previous;
+    job.lost = job.view.in_image(from_host_.lost, image.format);
   }
   job.coefficients = &from_host_.coefficients;
   return success;
@@ -88,11 +96,11 @@ Result<bool> Decoding::accepts(const detail::DeviceBackend& backend, Job& job) {
     if (const Status checked = check_leftovers(job); !checked) job.outcome = checked.error();
   }
   if (!job.outcome) {
-    GPUJPEG_TRY(turn_to_salvage(job.outcome.error()));
+    GPUJPEG_TRY(turn_to(Route::mend, job.outcome.error()));
     return false;
   }
   if (job.outcome->gave_up) {
-    route = Route::read;
+    route = route == Route::mend ? Route::salvage : Route::read;
     return false;
   }
   had_spare_bytes |= job.outcome->had_spare_bytes;
@@ -100,11 +108,11 @@ Result<bool> Decoding::accepts(const detail::DeviceBackend& backend, Job& job) {
 }
 
 // Fails with the same error, unless that is damage which is to be concealed.
-Status Decoding::turn_to_salvage(const Error& error) {
+Status Decoding::turn_to(Route concealing, const Error& error) {
   const bool is_damage = error.kind == ErrorKind::corrupt || error.kind == ErrorKind::truncated;
-  if (!conceals || !is_damage || route == Route::salvage) return error;
+  if (!conceals || !is_damage || route >= Route::mend) return error;
   concealed = error;
-  route = Route::salvage;
+  route = concealing;
   return success;
 }
 

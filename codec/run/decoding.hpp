@@ -1,4 +1,4 @@
-// One picture's way through the decoder. A try that fails leads to the next of three routes.
+// One picture's way through the decoder. A try that fails leads to the next of four routes.
 #pragma once
 
 #include "codec/run/item.hpp"
@@ -14,11 +14,13 @@ class Decoding : public Item {
   enum class Route {
     direct,   ///< The lane does it all.
     read,     ///< The host reads the coefficients.
-    salvage,  ///< The host gets what it can from a damaged JPEG.
+    mend,     ///< The lane gets what it can from a damaged JPEG.
+    salvage,  ///< The host does that.
   };
 
   // The request.
   syntax::Bytes jpeg;
+  View view;
   std::uint64_t max_pixels = UINT64_MAX;
   bool conceals = false;
   const Image* previous = nullptr;  ///< To conceal with, in place of grey.
@@ -35,7 +37,7 @@ class Decoding : public Item {
   std::size_t weight() const;
   bool is_at_hand(const detail::DeviceBackend& backend) const;
   Status plan(const detail::DeviceBackend& backend, Job& job);
-  bool needs_host() const { return route != Route::direct; }
+  bool needs_host() const { return route == Route::read || route == Route::salvage; }
   Status work_on_host(Job& job);
   Result<bool> accepts(const detail::DeviceBackend& backend, Job& job);
   void finish(const Status& status) noexcept;
@@ -43,7 +45,7 @@ class Decoding : public Item {
  private:
   Status check_images(const detail::DeviceBackend& backend) const;
   Status read_scans(const Job& job);
-  Status turn_to_salvage(const Error& error);
+  Status turn_to(Route concealing, const Error& error);
 
   Salvage from_host_;
 };

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "codec/backend.hpp"
-#include "codec/run/workers.hpp"
+#include "codec/workers.hpp"
 
 namespace gpujpeg::run {
 

@@ -34,6 +34,19 @@ void anchor_to_end(std::vector<Interval>& intervals, std::size_t count,
 
 }  // namespace
 
+std::size_t Interval::trusted_mcus(const syntax::Scan& scan,
+                                   const cuda::IntervalReading& reading) const {
+  if (reading.met_bad_code != 0) return 0;
+  const std::size_t whole_mcus = reading.blocks / scan.blocks_per_mcu();
+  if (whole_mcus == mcus(scan))
+    return ending == Ending::restart && reading.overruns != 0 ? 0 : whole_mcus;
+  // A decoder that was thrown off falls back into step, and then ends neatly but too soon.
+  const bool ends_neatly = reading.blocks % scan.blocks_per_mcu() == 0 && reading.spare_bits < 8;
+  const bool was_cut =
+      ending == Ending::end_of_data || (ending == Ending::end_of_scan && !ends_neatly);
+  return was_cut ? whole_mcus : 0;
+}
+
 std::vector<Interval> find_intervals(const syntax::Scan& scan) {
   const std::size_t count = scan.interval_count();
   const std::vector<ScanPart> parts = cut_at_markers(scan.data);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "codec/syntax/frame.hpp"
+#include "cuda/portable/interval_reading.hpp"
 
 namespace gpujpeg {
 
@@ -13,6 +14,14 @@ struct Interval {
   std::size_t number;
   syntax::Bytes stuffed;
   Ending ending;
+
+  /// How many it should have.
+  std::size_t mcus(const syntax::Scan& scan) const {
+    return std::min(scan.interval_mcus(), scan.mcus.area() - number * scan.interval_mcus());
+  }
+
+  /// How many of them, from its start, are taken to be right.
+  std::size_t trusted_mcus(const syntax::Scan& scan, const cuda::IntervalReading& reading) const;
 };
 
 /// In order. It leaves out what a stray marker has broken, and what comes just before a gap in

@@ -15,7 +15,7 @@ using syntax::Scan;
 // A plain sequential Huffman decoder for one restart interval.
 class IntervalDecoder {
  public:
-  explicit IntervalDecoder(const Scan& scan) {
+  explicit IntervalDecoder(const Scan& scan) : scan_(scan) {
     for (int index = 0; const Scan::Member& member : scan.members) {
       codes_.emplace_back(cuda::TableClass::dc, member.dc);
       codes_.emplace_back(cuda::TableClass::ac, member.ac);
@@ -24,55 +24,38 @@ class IntervalDecoder {
   }
 
   /// The blocks of the MCUs that can be trusted, from the interval's start.
-  std::span<const Block> decode(const Interval& interval, std::size_t mcus) {
-    const std::size_t per_mcu = members_by_block_.size();
-    const std::size_t expected = mcus * per_mcu;
-    const Parse parse = decode_all(interval.stuffed, expected);
-
-    if (blocks_.size() == expected) {
-      const bool overran = interval.ending == Interval::Ending::restart &&
-                           cuda::overruns(words_.data(), parse.last_block_end, parse.data_end);
-      return std::span(blocks_).first(overran ? 0 : expected);
-    }
-    // A decoder that was thrown off falls back into step, and then ends neatly but too soon.
-    const bool ends_neatly =
-        blocks_.size() % per_mcu == 0 && parse.data_end - parse.last_block_end < 8;
-    const bool was_cut = interval.ending == Interval::Ending::end_of_data ||
-                         (interval.ending == Interval::Ending::end_of_scan && !ends_neatly);
-    return std::span(blocks_).first(
-        was_cut && !parse.met_bad_code ? blocks_.size() / per_mcu * per_mcu : 0);
+  std::span<const Block> decode(const Interval& interval) {
+    const std::size_t mcus = interval.trusted_mcus(scan_, read(interval));
+    return std::span(blocks_).first(mcus * members_by_block_.size());
   }
 
-  Fit fit(const Interval& interval, std::size_t mcus) {
-    const std::size_t expected = mcus * members_by_block_.size();
-    const Parse parse = decode_all(interval.stuffed, expected);
-    if (blocks_.size() < expected) return Fit::none;
-    return parse.data_end - parse.last_block_end < 8 ? Fit::exact : Fit::loose;
+  Fit fit(const Interval& interval) {
+    const cuda::IntervalReading reading = read(interval);
+    if (reading.blocks < interval.mcus(scan_) * members_by_block_.size()) return Fit::none;
+    return reading.spare_bits < 8 ? Fit::exact : Fit::loose;
   }
 
  private:
-  struct Parse {
-    uint32_t data_end;  // In bits.
+  // Fills blocks_, up to the end of the data or the first bad code.
+  cuda::IntervalReading read(const Interval& interval) {
+    const std::size_t wanted = interval.mcus(scan_) * members_by_block_.size();
+    const uint32_t data_end = unstuff(interval.stuffed);
     uint32_t last_block_end = 0;
     bool met_bad_code = false;
-  };
-
-  // Fills blocks_, up to the end of the data or the first bad code.
-  Parse decode_all(syntax::Bytes stuffed, std::size_t wanted) {
-    Parse parse{unstuff(stuffed)};
     cuda::BitReader reader(words_.data(), 0);
     std::array<std::int16_t, 4> predictions{};
-    for (blocks_.clear(); blocks_.size() < wanted; parse.last_block_end = reader.position()) {
+    for (blocks_.clear(); blocks_.size() < wanted; last_block_end = reader.position()) {
       const int member = members_by_block_[blocks_.size() % members_by_block_.size()];
       Block block{};
       const bool valid = decode_block(reader, member, block);
-      if (reader.position() > parse.data_end) break;
-      parse.met_bad_code = !valid;
+      if (reader.position() > data_end) break;
+      met_bad_code = !valid;
       if (!valid) break;
       block[0] = predictions[member] = static_cast<std::int16_t>(predictions[member] + block[0]);
       blocks_.push_back(block);
     }
-    return parse;
+    return {static_cast<uint32_t>(blocks_.size()), data_end - last_block_end,
+            cuda::overruns(words_.data(), last_block_end, data_end), met_bad_code};
   }
 
   bool decode_block(cuda::BitReader& reader, int member, Block& block) const {
@@ -99,15 +82,12 @@ class IntervalDecoder {
     return 8 * size;
   }
 
+  const Scan& scan_;
   std::vector<syntax::HuffmanCode> codes_;
   std::vector<int> members_by_block_;
   std::vector<uint32_t> words_;
   std::vector<Block> blocks_;
 };
-
-std::size_t mcus_in(const Scan& scan, const Interval& interval) {
-  return std::min(scan.interval_mcus(), scan.mcus.area() - interval.number * scan.interval_mcus());
-}
 
 class Salvager {
  public:
@@ -125,7 +105,7 @@ class Salvager {
     IntervalDecoder decoder(scan);
     for (const Interval& interval : find_intervals(scan)) {
       std::size_t mcu = interval.number * scan.interval_mcus();
-      auto blocks = decoder.decode(interval, mcus_in(scan, interval));
+      auto blocks = decoder.decode(interval);
       for (; !blocks.empty(); blocks = blocks.subspan(scan.blocks_per_mcu())) {
         keep_mcu(scan, mcu++, blocks.data());
       }
@@ -219,7 +199,7 @@ Fit fit_of(const syntax::ParsedJpeg& parsed) {
     const std::vector<Interval> intervals = find_intervals(scan);
     if (intervals.size() < scan.interval_count()) return Fit::none;
     for (const Interval& interval : intervals) {
-      fit = std::min(fit, decoder.fit(interval, mcus_in(scan, interval)));
+      fit = std::min(fit, decoder.fit(interval));
       if (fit == Fit::none) return fit;
     }
   }

@@ -1,4 +1,4 @@
-// Gets what can be got from a damaged JPEG. Both backends use this, so they conceal alike.
+// Gets what can be got from a damaged JPEG, on the host.
 #pragma once
 
 #include "codec/coefficients.hpp"

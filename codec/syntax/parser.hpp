@@ -17,6 +17,9 @@ struct ParsedJpeg {
   /// Unless the coding is sequential, there is just the first, without its tables.
   UpToFour<Scan> scans;
   std::optional<Error> later_fault;  ///< What kept a scan after the first from being found.
+
+  /// Whether the first scan has every component.
+  bool has_one_scan() const { return scans[0].members.size() == frame.components.size(); }
 };
 
 enum class Reach { first_scan, all_scans };

@@ -27,13 +27,17 @@ struct Neighbourhood {
   GPUJPEG_DEVICE int far(int doubled) const { return values[doubled / 2 + doubled % 2 * 2]; }
 };
 
+// `phase` is whether `x` is odd.
+template <int phase>
 GPUJPEG_DEVICE Bytes<8> double_across(const SamplePlane& plane, int down, int x, int y) {
   const Neighbourhood<4> row(plane, x / 2, y >> (down - 1));
   if (down == 1) {
-    return Bytes<8>::generate([&](int at) { return interpolate(row.near(at), row.far(at), at); });
+    return Bytes<8>::generate(
+        [&](int at) { return interpolate(row.near(phase + at), row.far(phase + at), phase + at); });
   }
   const Neighbourhood<4> other(plane, x / 2, (y >> 1) + (y & 1) * 2 - 1);
   return Bytes<8>::generate([&](int at) {
+    at += phase;
     return interpolate_columns(3 * row.near(at) + other.near(at), 3 * row.far(at) + other.far(at),
                                at);
   });
@@ -43,7 +47,7 @@ GPUJPEG_DEVICE Bytes<8> double_across(const SamplePlane& plane, int down, int x,
 template <int count>
 GPUJPEG_DEVICE Bytes<count> fetch(const Source& source, int x, int y) {
   const SamplePlane& plane = source.plane;
-  const auto& [up, down] = source.resampling;
+  const Subsampling up = source.resampling.up;
   const auto run = [&](int row) {
     return Bytes<count>::load(plane.row(std::clamp(row, 0, plane.height - 1)) + x);
   };
@@ -62,8 +66,9 @@ GPUJPEG_DEVICE Bytes<count> fetch(const Source& source, int x, int y) {
     });
   }
   if constexpr (count == 8) {
-    if (up.x == 2 && interpolates(plane, up) && x / 2 + 4 <= plane.width) {
-      return double_across(plane, up.y, x, y);
+    if (up.x == 2 && source.resampling.down == Subsampling{} &&
+        interpolates(plane, source.resampling) && x / 2 + 4 <= plane.width) {
+      return x % 2 == 0 ? double_across<0>(plane, up.y, x, y) : double_across<1>(plane, up.y, x, y);
     }
   }
   return Bytes<count>::gather(
@@ -92,8 +97,8 @@ struct Convert {
     const Surface& target = task.target;
     const uint32_t index = place.index * max_threads + thread_index();
     if (index >= patch_count(target)) return;
-    const int x = index % patches_across(target) * patch_width;
-    const int y = index / patches_across(target) * patch_height;
+    const int x = task.left + index % patches_across(target) * patch_width;
+    const int y = task.top + index / patches_across(target) * patch_height;
 
     // Many layouts share these, so they stand outside the switch, where they are compiled once.
     const Subsampling chroma = traits_of(target.layout).chroma;
@@ -117,7 +122,7 @@ struct Convert {
 #pragma unroll
     for (int row = 0; row < patch_height; ++row) {
       // Repeating the last row gives subsampling what libjpeg's would see.
-      const int source_y = std::min(y + row, task.target.height - 1);
+      const int source_y = std::min(y + row, task.source_height - 1);
       if (!task.luma_is_in_place)
         patch.luma[row] = fetch<patch_width>(task.sources[0], x, source_y);
       if (row >= patch.chroma_height) continue;
@@ -142,7 +147,7 @@ struct Convert {
     const Source& source = task.sources[3];
 #pragma unroll
     for (int row = 0; row < patch_height; ++row) {
-      const int source_y = std::min(y + row, task.target.height - 1);
+      const int source_y = std::min(y + row, task.source_height - 1);
       rows[row] = Bytes<patch_width>::gather(
           [&](int at) { return resample(source.plane, source.resampling, x + at, source_y); });
     }
@@ -168,7 +173,7 @@ struct Convert {
                                                        int x, int y) {
     if (!task.subsamples_last) return convert(fetch_patch<across, down>(task, x, y), task.color);
     // The last pixel of an odd width is averaged with itself.
-    if (const int pixels = task.target.width - x; pixels < patch_width && pixels % 2 == 1) {
+    if (const int pixels = task.source_width - x; pixels < patch_width && pixels % 2 == 1) {
 #pragma unroll
       for (int at = 0; at < 2 * patch_height; ++at) {
         auto& run = full.chroma[at / 2][at % 2];
@@ -176,7 +181,7 @@ struct Convert {
             [&](int column) { return column == pixels ? run[column & ~1] : run[column]; });
       }
     }
-    return subsample<across, down>(full);
+    return subsample<across, down>(full, x / across);
   }
 
   template <int across, int down>
@@ -184,7 +189,8 @@ struct Convert {
                                    const ConvertTask& task, int x, int y) {
     with_layout<Access::write>(task.target.layout, [&](auto layout) {
       if constexpr (std::is_same_v<PatchFor<layout.value>, Patch<across, down>>) {
-        store_patch<layout.value>(patch, {fourth, !task.luma_is_in_place}, task.target, x, y);
+        store_patch<layout.value>(patch, {fourth, !task.luma_is_in_place}, task.target,
+                                  x - task.left, y - task.top);
       }
     });
   }

@@ -10,7 +10,8 @@ namespace gpujpeg::cuda {
 
 struct ConvertTask {
   struct Source {
-    /// With no data it is neutral chroma. Rows are aligned and padded to 8 bytes.
+    /// With no data it is neutral chroma. In each row, the sample at `left` is aligned to 8 bytes,
+    /// and any run of 8 from there that starts within the row can be read.
     SamplePlane plane;
     Resampling resampling;
   };
@@ -25,9 +26,19 @@ struct ConvertTask {
   bool subsamples_last;
   bool luma_is_in_place;  ///< The target's own plane already holds it, and it needs no change.
   Surface target;
+
+  int left;  ///< Where the target starts in the picture that the sources make, in pixels.
+  int top;
+  int source_width;  ///< Of that picture.
+  int source_height;
 };
 
 void preload_convert_kernel();
 void launch_convert(const Tasks<ConvertTask>& tasks, Stream stream);
+
+/// A quicker kernel takes these: 4:2:0 to aligned 4:2:0 or RGB, of whole cells of 8x4 pixels.
+bool is_common_video(const ConvertTask& task);
+void preload_convert_video_kernel();
+void launch_convert_video(const Tasks<ConvertTask>& tasks, Stream stream);
 
 }  // namespace gpujpeg::cuda

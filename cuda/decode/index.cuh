@@ -1,24 +1,24 @@
-// The third decoding kernel: from each piece's true state, lists where every block starts.
+// A scan's last stage: from each piece's true state, lists where every block starts.
 #pragma once
 
 #include "cuda/decode/resolve.cuh"
-#include "cuda/decode/walk.cuh"
 #include "cuda/tile/stage.cuh"
-#include "cuda/tuning.hpp"
 
 namespace gpujpeg::cuda::decode {
 
 /// A visitor for the true walk, which also checks that each interval has its blocks.
 class BlockLister {
  public:
-  GPUJPEG_DEVICE BlockLister(const ScanTask& task, uint32_t interval, uint32_t blocks_ended)
-      : task_(task), ended_(blocks_ended) {
-    enter(interval * task.interval_blocks);
+  GPUJPEG_DEVICE BlockLister(const Terrain& terrain, uint32_t interval, uint32_t blocks_ended)
+      : task_(terrain.task), pieces_(terrain.pieces), ended_(blocks_ended) {
+    enter(interval);
   }
 
   GPUJPEG_DEVICE void spend(uint32_t /*steps*/) const {}
 
-  GPUJPEG_DEVICE void step(bool ended_block, uint32_t position) {
+  /// Padding reads as the start of a block, which does not count if it ends past its interval.
+  GPUJPEG_DEVICE void step(uint32_t ended_blocks, uint32_t position, uint32_t interval_end) {
+    const bool ended_block = ended_blocks != 0 && position <= interval_end;
     ended_ += ended_block ? 1 : 0;
     last_block_end_ = ended_block && ended_ == expected_ ? position : last_block_end_;
     store_if(ended_block && ended_ < expected_, task_.block_starts + (first_ + ended_), position);
@@ -27,8 +27,9 @@ class BlockLister {
   GPUJPEG_DEVICE void interval_end(uint32_t position, bool ends_scan) {
     DecodeReport& report = *task_.report;
     if (ended_ < expected_) (ends_scan ? report.scan_ends_early : report.interval_ends_early) = 1;
+    if (task_.whole_blocks != nullptr) task_.whole_blocks[interval_] = std::min(ended_, expected_);
     check_overrun();
-    enter(first_ + expected_);
+    enter(interval_ + 1);
     ended_ = last_block_end_ = 0;
     if (expected_ > 0) task_.block_starts[first_] = position;
   }
@@ -36,77 +37,71 @@ class BlockLister {
   /// Anything may follow the scan's last block, such as rows that the frame header leaves out.
   GPUJPEG_DEVICE void check_overrun() const {
     if (last_block_end_ == 0 || first_ + expected_ == task_.block_count) return;
-    const uint32_t end = task_.interval_ends[first_ / task_.interval_blocks];
-    if (end - last_block_end_ >= 8) task_.report->spare_bytes = 1;
+    const uint32_t end = pieces_.interval_end(task_, interval_);
+    if (end - last_block_end_ < 8) return;
+    // Only the longest of symbols can end so near the last data that this tile has seen.
+    const uint32_t seen = pieces_.stretch().end + 8 * Stretch::held_back_bytes;
+    if (end == Pieces::out_of_sight && seen - last_block_end_ < 8) task_.report->lost_track = 1;
+    task_.report->spare_bytes = 1;
     if (overruns(task_.words, last_block_end_, end)) task_.report->interval_overruns = 1;
   }
 
  private:
-  GPUJPEG_DEVICE void enter(uint32_t first_block) {
-    first_ = first_block;
+  GPUJPEG_DEVICE void enter(uint32_t interval) {
+    interval_ = interval;
+    first_ = std::min(interval * task_.interval_blocks, task_.block_count);
     expected_ = std::min(task_.interval_blocks, task_.block_count - first_);
   }
 
   const ScanTask& task_;
-  uint32_t first_;  // These are of the current interval's blocks.
+  const Pieces& pieces_;
+  uint32_t interval_;
+  uint32_t first_;  // These are of that interval's blocks.
   uint32_t expected_;
   uint32_t ended_;
   uint32_t last_block_end_ = 0;  // 0 unless this walk has passed it.
 };
 
-struct Index {
-  static constexpr int max_threads = tuning::index_threads;
-  static constexpr int min_tiles_per_sm = 1024 / max_threads;
-  using Task = ScanTask;
-  using Counts = GridScan<Tally, max_threads>;
-  static constexpr int cells_per_tile =
-      Counts::cells_per_tile + Resolver<max_threads>::cells_per_tile;
+/// Lives in shared memory. A thread takes a piece.
+template <int threads>
+class Indexer {
+  using Tallies = GridScan<Tally, threads>;
 
-  struct Shared {
-    Resolver<max_threads> resolver;
-    Counts counts;
-    WalkTables tables;
-  };
+ public:
+  static constexpr int cells_per_tile = Tallies::cells_per_tile + Resolver<threads>::cells_per_tile;
 
-  static constexpr uint32_t tiles(const ScanTask& task) {
-    return divide_rounding_up<uint32_t>(task.piece_capacity(), max_threads);
-  }
+  GPUJPEG_DEVICE void run(const Terrain& terrain, Boundaries& boundaries, const Mailboxes& boxes,
+                          TilePlace place) {
+    const ScanTask& task = terrain.task;
+    const uint32_t piece = thread_index();
+    const uint32_t pieces = terrain.pieces.count();
+    const Mailboxes map_boxes = boxes.after(uint64_t{place.count} * Tallies::cells_per_tile);
+    const uint32_t link = resolver_.resolve(boundaries.links, pieces, map_boxes, place.index);
+    const uint32_t seat =
+        piece < pieces && link != Boundaries::nowhere ? boundaries.seats[piece][link - 1] : 0;
+    const Tally before = tallies_.scan(Boundaries::tally_in(seat), boxes, place.index).before();
 
-  GPUJPEG_DEVICE static Mailboxes mailboxes(const ScanTask& task) { return task.index_boxes; }
-
-  GPUJPEG_DEVICE static void run(const ScanTask& task, TilePlace place, Shared& shared,
-                                 Claim& claim) {
-    const uint32_t pieces = piece_count(task);
-    load_walk_tables(task, shared.tables);
-    if (!claim.holds()) return;
-    const WalkTables& tables = with_address_in_register(shared.tables);
-    const uint32_t piece = place.index * max_threads + thread_index();
-    if (place.index * max_threads >= pieces) return;
-
-    const Mailboxes map_boxes = task.index_boxes.after(place.count * Counts::cells_per_tile);
-    const uint32_t link = shared.resolver.resolve(task, map_boxes, place.index, piece < pieces);
-    const bool active = piece < pieces && leads_on(link);
-
-    // The first boundary's slot 0 is left at zero, which unpacks as the scan's first state.
-    const State state = State::unpack(active ? task.boundaries[piece].states[link - 1] : 0);
-    const bool surveyed = active && piece + 1 < pieces;
-    const Tally own =
-        Tally::widened(surveyed ? task.tallies[piece * Boundary::slots + link - 1] : 0);
-    const Tally before = shared.counts.scan(own, task.index_boxes, place.index).before();
-    if (piece >= pieces) return;
-    if (!active) {
-      // What follows the scan's last block does not matter. With restart markers the count cannot
-      // show that, because spare bytes in an earlier interval add to it.
-      if (task.interval_blocks < task.block_count || before.blocks() < task.block_count)
-        task.report->lost_track = 1;
-      return;
+    const bool is_lost = piece < pieces
+                             ? seat == 0
+                             : link == Boundaries::nowhere && !terrain.pieces.stretch().ends_scan;
+    // What follows the scan's last block does not matter. With restart markers the count cannot
+    // show that, because spare bytes in an earlier interval add to it.
+    if (is_lost && piece <= pieces &&
+        (task.interval_blocks < task.block_count || task.whole_blocks != nullptr ||
+         before.blocks() < task.block_count)) {
+      task.report->lost_track = 1;
     }
+    if (seat == 0) return;
 
-    if (piece == 0) task.block_starts[0] = 0;
-    BlockLister lister(task, first_interval(task, piece), before.blocks());
-    walk(task, tables, piece, state, lister);
+    if (place.index == 0 && piece == 0) task.block_starts[0] = 0;
+    BlockLister lister(terrain, terrain.pieces.first_interval(piece), before.blocks());
+    walk(terrain, piece, State::unpack(Boundaries::state_in(seat)), lister);
     lister.check_overrun();
   }
+
+ private:
+  Resolver<threads> resolver_;
+  Tallies tallies_;
 };
 
 }  // namespace gpujpeg::cuda::decode

@@ -32,7 +32,6 @@ struct Tables {
 
   struct Shared {
     DecodeTables::Pair pair;
-    SymbolTable ac;
   };
 
   static constexpr uint32_t tiles(const TablesTask& task) { return task.pair_count; }
@@ -45,23 +44,37 @@ struct Tables {
 
     for (int at = thread_index(); at < SymbolTable::size; at += max_threads) {
       pair.dc.entries[at] = SymbolTable::entry(at, pair.dc_search);
-      shared.ac.entries[at] = SymbolTable::entry(at, pair.ac_search);
+      pair.ac.entries[at] = SymbolTable::entry(at, pair.ac_search);
     }
     sync_tile();
 
     SkipTables& skip = task.tables->walk.pairs[place.index];
     for (int at = thread_index(); at < SymbolTable::size; at += max_threads) {
-      skip.from_dc.entries[at] = pair.dc.entry_with_run(at, shared.ac);
-      skip.within.entries[at] = shared.ac.entry_with_run(at, shared.ac);
+      skip.from_dc.entries[at] = pair.dc.entry_with_run(at, pair.ac);
+      skip.within.entries[at] = pair.ac.entry_with_run(at, pair.ac);
+      skip.near_end.entries[at] = Symbol{pair.ac.entries[at]}.for_skipping().packed;
     }
-    copy_bytes(&skip.near_end, &shared.ac, sizeof shared.ac);
     copy_bytes(task.tables->pairs + place.index, &pair, sizeof pair);
 
-    if (place.index == 0 && thread_index() < task.blocks_per_mcu) {
-      const uint32_t next = (thread_index() + 1) % task.blocks_per_mcu;
-      task.tables->walk.successors[thread_index()] = {
-          next, (task.pairs_by_block >> 2 * next & 3) * uint32_t{sizeof(SkipTables)}};
-    }
+    if (place.index != 0) return;
+    for (uint32_t at = thread_index(); at < Stance::place_of(task.blocks_per_mcu, 0);
+         at += max_threads)
+      task.tables->walk.stances[at] = stance_at(task, at);
+  }
+
+ private:
+  GPUJPEG_DEVICE static Stance stance_at(const TablesTask& task, uint32_t place) {
+    const bool ended = place % Stance::places_per_block >= block_size;
+    const uint32_t block =
+        (place / Stance::places_per_block + (ended ? 1 : 0)) % task.blocks_per_mcu;
+    const uint32_t coefficient = ended ? 0 : place % Stance::places_per_block;
+    const std::size_t table = coefficient == 0 ? offsetof(SkipTables, from_dc)
+                              : coefficient < block_size - SymbolTable::run_reach
+                                  ? offsetof(SkipTables, within)
+                                  : offsetof(SkipTables, near_end);
+    const uint32_t pair = task.pairs_by_block >> 2 * block & 3;
+    return Stance::make(Stance::place_of(block, coefficient), pair * sizeof(SkipTables) + table,
+                        ended);
   }
 };
 

@@ -29,7 +29,7 @@ struct TablesTask {
   int blocks_per_mcu;
   uint32_t pairs_by_block;  ///< Two bits for each block of the MCU.
   int pair_count;
-  Pair pairs[max_components];
+  Pair pairs[max_table_pairs];
 };
 
 void preload_input_kernels();

@@ -1,6 +1,5 @@
 #include "cuda/decode/reconstruct.hpp"
 #include "cuda/portable/bit_reader.hpp"
-#include "cuda/portable/dct.hpp"
 #include "cuda/tile/coefficients.cuh"
 #include "cuda/tile/copy.cuh"
 #include "cuda/tile/look_back.cuh"
@@ -9,21 +8,6 @@
 
 namespace gpujpeg::cuda {
 namespace decode {
-
-GPUJPEG_DEVICE void store_block(const BlockSamples& samples, const SamplePlane& plane, int x,
-                                int y) {
-  uint8_t* to = plane.row(y) + x;
-  const bool aligned = (reinterpret_cast<uintptr_t>(to) | plane.stride_bytes) % block_side == 0;
-  if (aligned && x + block_side <= plane.width && y + block_side <= plane.height) {
-#pragma unroll
-    for (int row = 0; row < block_side; ++row, to += plane.stride_bytes) samples[row].store(to);
-    return;
-  }
-#pragma unroll
-  for (int row = 0; row < block_side; ++row, to += plane.stride_bytes) {
-    if (y + row < plane.height) samples[row].scatter(to, plane.width - x, 1);
-  }
-}
 
 // A sum of DC differences.
 struct Prediction {
@@ -51,12 +35,12 @@ struct Reconstruct {
   struct Shared {
     Coefficients coefficients;
     SymbolTable ac;
-    uint16_t quant[block_size];
+    uint32_t quant[block_size + Symbol::bad_code_advance];  // Any index can be read.
     Predictions predictions;
   };
 
   static constexpr uint32_t tiles(const Task& task, const Component& component) {
-    const uint32_t blocks = task.mcu_count * component.mcu_blocks.x * component.mcu_blocks.y;
+    const uint32_t blocks = task.mcu_count * component.mcu_blocks.divisor;
     return divide_rounding_up<uint32_t>(blocks, max_threads);
   }
 
@@ -77,53 +61,69 @@ struct Reconstruct {
     }
     const Component& component = task.components[index];
     const Place place(task, component, in_component * max_threads + thread_index());
+    // In a damaged scan, some starts are left over from other frames.
+    const uint32_t start =
+        place.is_trusted ? std::min(scan.block_starts[place.scan_index], 8 * scan.stuffed_bytes)
+                         : 0;
 
-    const int pair = scan.pairs_by_block >> 2 * component.first_in_mcu & 3;
-    const DecodeTables::Pair& tables = scan.tables->pairs[pair];
-    copy_bytes(&shared.ac, &scan.tables->walk.pairs[pair].near_end, sizeof shared.ac);
+    const DecodeTables::Pair& tables =
+        scan.tables->pairs[scan.pairs_by_block >> 2 * component.first_in_mcu & 3];
+    copy_bytes(&shared.ac, &tables.ac, sizeof shared.ac);
     if (thread_index() < block_size) shared.quant[thread_index()] = component.quant[thread_index()];
     clear_bytes(&shared.coefficients, sizeof shared.coefficients);
 
-    // In a damaged scan, some starts are left over from other frames.
-    const uint32_t start = place.in_scan ? scan.block_starts[place.scan_index] : 0;
-    if (!claim.holds()) return;
-    BitReader reader(scan.words, std::min(start, 8 * scan.stuffed_bytes));
-    Symbol dc = tables.dc.find(reader.window());
-    if (dc.packed == 0) dc = tables.dc_search.find(reader.window(), SymbolTable::searched_bits);
+    BitReader reader(in_register(scan.words), start);
+    const Symbol dc = find_symbol(tables.dc, tables.dc_search, reader.window());
     const Prediction own{static_cast<int16_t>(dc.value(reader.window())), place.restarts};
     reader.skip(dc.packed);
+    if (!claim.holds()) return;
     const Prediction sum = shared.predictions.scan(own, task.mailboxes, tile.index).before() + own;
-    if (!place.in_scan) return;
+    if (!place.is_in_scan ||
+        !(component.target.wants(place.x, place.y) || place.is_filler(component)))
+      return;
 
     const Coefficients::Block coefficients = shared.coefficients.own();
-    coefficients[0] = dequantize(sum.dc, shared.quant[0]);
-    if (!decode_ac(reader, shared, tables.ac_search, coefficients) || dc.is_bad_code()) {
-      scan.report->bad_code = 1;
+    if (place.is_trusted) {
+      coefficients[0] = dequantize(sum.dc, shared.quant[0]);
+      if (!decode_ac(reader, shared, tables.ac_search, coefficients) || dc.is_bad_code())
+        scan.report->bad_code = 1;
     }
-    if (place.x >= component.plane.width || place.y >= component.plane.height) return;
-    store_block(
-        inverse_dct([&](int row, int column) { return coefficients[zigzag_index(row, column)]; }),
-        component.plane, place.x, place.y);
+    if (!component.target.wants(place.x, place.y)) return;
+    const BlockSamples samples =
+        samples_of([&](int row, int column) { return coefficients[zigzag_index(row, column)]; },
+                   component.target.scale);
+    component.target.store(samples, place.x, place.y);
   }
 
  private:
   struct Place {
-    bool in_scan;
+    bool is_in_scan;
+    bool is_trusted;
     bool restarts;
     uint32_t scan_index;
-    int x;  // In samples.
+    int x;  // In blocks.
     int y;
 
     GPUJPEG_DEVICE Place(const Task& task, const Component& component, uint32_t block) {
-      const uint32_t across = component.mcu_blocks.x;
-      const uint32_t down = component.mcu_blocks.y;
-      const uint32_t mcu = block / (across * down);
-      const uint32_t in_mcu = block % (across * down);
-      in_scan = mcu < task.mcu_count;
-      restarts = in_mcu == 0 && mcu % task.interval_mcus == 0;
+      const uint32_t mcu = task.first_mcu + component.mcu_blocks.quotient(block);
+      const uint32_t in_mcu = component.mcu_blocks.remainder(block);
+      const uint32_t in_interval = task.interval_mcus.remainder(mcu);
+      is_in_scan = mcu < task.first_mcu + task.mcu_count;
+      is_trusted =
+          is_in_scan && (task.trusted_mcus == nullptr ||
+                         in_interval < task.trusted_mcus[task.interval_mcus.quotient(mcu)]);
+      restarts = in_mcu == 0 && in_interval == 0;
       scan_index = mcu * task.scan.blocks_per_mcu + component.first_in_mcu + in_mcu;
-      x = (mcu % task.mcus_across * across + in_mcu % across) * block_side;
-      y = (mcu / task.mcus_across * down + in_mcu / across) * block_side;
+      x = task.mcus_across.remainder(mcu) * component.mcu_blocks_across.divisor +
+          component.mcu_blocks_across.remainder(in_mcu);
+      y = task.mcus_across.quotient(mcu) * component.mcu_blocks_down +
+          component.mcu_blocks_across.quotient(in_mcu);
+    }
+
+    // Of an MCU whose first block is wanted. It is decoded only to find damage.
+    GPUJPEG_DEVICE bool is_filler(const Component& component) const {
+      return component.target.wants(x - component.mcu_blocks_across.remainder(x),
+                                    y - y % component.mcu_blocks_down);
     }
   };
 
@@ -132,19 +132,19 @@ struct Reconstruct {
                                        const CodeSearch& search,
                                        const Coefficients::Block& coefficients) {
     uint32_t index = 0;
-    const auto take = [&](Symbol symbol, uint32_t window) {
+    // Sixteen zeros are written as one, which does no harm and saves a test.
+    const auto take = [&](Symbol symbol, uint32_t window, bool is_symbol) {
       index += symbol.advance();
-      const int16_t value = dequantize(symbol.value(window), shared.quant[index % block_size]);
-      if (symbol.value_bits() != 0) coefficients[index % block_size] = value;
+      const int16_t value = dequantize(symbol.value(window), shared.quant[index]);
+      if (is_symbol && index < block_size) coefficients[index] = value;
     };
     while (true) {
-      Symbol first = shared.ac.find(reader.window());
-      if (first.packed == 0) first = search.find(reader.window(), SymbolTable::searched_bits);
-      take(first, reader.window());
+      const Symbol first = find_symbol(shared.ac, search, reader.window());
+      take(first, reader.window(), true);
       const uint32_t window = funnel_left(reader.window(), 0, first.packed);
       Symbol second = shared.ac.find(window);
       second = index < block_size - 1 && first.pairs_with(second) ? second : Symbol{};
-      take(second, window);
+      take(second, window, second.packed != 0);
       reader.skip(first.packed + second.packed);
       if (index >= block_size - 1) {
         return index < block_size || (second.packed != 0 ? second : first).may_pass_block_end();
@@ -159,25 +159,18 @@ struct Transform {
   using Params = TransformTask;
   struct Shared {};
 
-  static constexpr uint32_t blocks_along(int samples) {
-    return divide_rounding_up<uint32_t>(samples, block_side);
-  }
-
-  static constexpr uint32_t block_count(const SamplePlane& plane) {
-    return blocks_along(plane.width) * blocks_along(plane.height);
-  }
-
   GPUJPEG_DEVICE static void run(const TransformTask& task, Shared& /*shared*/) {
     const uint32_t block = tile_index() * max_threads + thread_index();
-    if (block >= block_count(task.plane)) return;
+    const int x = block % task.blocks_across;
+    const int y = block / task.blocks_across;
+    if (block >= task.block_count || !task.target.wants(x, y)) return;
     const auto pairs =
         Bytes<2 * block_size>::load(task.coefficients + std::size_t{block} * block_size);
-    const BlockSamples samples = inverse_dct([&](int row, int column) {
+    const auto coefficient = [&](int row, int column) {
       const auto value = static_cast<int16_t>(pairs.words[row * 4 + column / 2] >> column % 2 * 16);
       return dequantize(value, task.quant[zigzag_index(row, column)]);
-    });
-    const uint32_t across = blocks_along(task.plane.width);
-    store_block(samples, task.plane, block % across * block_side, block / across * block_side);
+    };
+    task.target.store(samples_of(coefficient, task.target.scale), x, y);
   }
 };
 
@@ -201,8 +194,7 @@ void launch_reconstruct(const Tasks<ReconstructTask>& tasks, Stream stream) {
 }
 
 void launch_transform(const TransformTask& task, Stream stream) {
-  const auto tiles =
-      divide_rounding_up<uint32_t>(Transform::block_count(task.plane), Transform::max_threads);
+  const auto tiles = divide_rounding_up<uint32_t>(task.block_count, Transform::max_threads);
   launch<Transform>({tiles, Transform::max_threads}, task, stream);
 }
 

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "cuda/decode/scan.hpp"
-#include "cuda/portable/resample.hpp"
+#include "cuda/portable/block_samples.hpp"
+#include "cuda/portable/divider.hpp"
 
 namespace gpujpeg::cuda {
 
 struct ReconstructTask {
   struct Component {
-    SamplePlane plane;
-    Subsampling mcu_blocks;
+    BlockTarget target;
+    Divider mcu_blocks;  ///< Its own, in an MCU.
+    Divider mcu_blocks_across;
+    int mcu_blocks_down;
     int first_in_mcu;            ///< The place of its first block within an MCU.
     uint16_t quant[block_size];  ///< In zigzag order.
   };
@@ -17,15 +20,20 @@ struct ReconstructTask {
   ScanTask scan;
   Component components[max_components];
   int component_count;  ///< Those of the scan that the output needs.
-  uint32_t mcus_across;
+  uint32_t first_mcu;   ///< Of those that the output needs. It starts a restart interval.
   uint32_t mcu_count;
-  uint32_t interval_mcus;
+  Divider mcus_across;
+  Divider interval_mcus;
+  /// If not null: for each interval, how many MCUs to decode. The others are grey.
+  const uint32_t* trusted_mcus;
   Mailboxes mailboxes;
 };
 
 struct TransformTask {
-  const int16_t* coefficients;  ///< 64 for each block that covers the plane; both row by row.
-  SamplePlane plane;
+  const int16_t* coefficients;  ///< 64 for each block of the component; both row by row.
+  uint32_t blocks_across;
+  uint32_t block_count;
+  BlockTarget target;
   uint16_t quant[block_size];  ///< In zigzag order.
 };
 

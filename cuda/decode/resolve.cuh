@@ -1,98 +1,87 @@
 // Follows the survey's links from the scan's start, for all pieces at once.
 //
-// A boundary's links are a map from its slots to the next boundary's, and maps compose in any
-// grouping. A warp holds a map with a lane for each slot, so composing two is one shuffle.
+// A boundary's links are a map from its seats to the next boundary's, and maps compose in any
+// grouping. A warp holds a map with a lane for each seat, so composing two is one shuffle.
 #pragma once
 
-#include "cuda/decode/scan.hpp"
-#include "cuda/tile/copy.cuh"
+#include "cuda/decode/boundaries.cuh"
 #include "cuda/tile/look_back.cuh"
 
 namespace gpujpeg::cuda::decode {
 
-static_assert(Boundary::slots == warp_size);
-
-/// A link is a slot plus 1, or Boundary::unused or Boundary::lost, which lead only to themselves.
-GPUJPEG_DEVICE bool leads_on(uint32_t link) { return link - 1 < Boundary::slots; }
-
-/// Lives in shared memory, and serves a tile with a thread for each piece.
+/// Lives in shared memory.
 template <int threads>
 class Resolver {
  public:
-  static constexpr int cells_per_tile = Boundary::slots;
+  static constexpr int cells_per_tile = Boundaries::seats_each;
 
-  /// Returns the link to the true state at the start of this thread's piece. Includes barriers.
-  GPUJPEG_DEVICE uint32_t resolve(const ScanTask& task, const Mailboxes& boxes, uint32_t tile,
-                                  bool has_piece) {
-    using Links = Bytes<Boundary::slots>;
-    const uint32_t piece = tile * threads + thread_index();
-    (has_piece ? Links::load(task.boundaries[piece].links) : Links{}).store(maps_[thread_index()]);
-    sync_tile();
-
-    trace_warp();
+  /// Returns the link to the true state at the boundary with this thread's number. It overwrites
+  /// the links, and includes barriers.
+  GPUJPEG_DEVICE uint32_t resolve(Boundaries::Links* maps, int pieces, const Mailboxes& boxes,
+                                  uint32_t tile) {
+    trace_group(maps, pieces);
     sync_tile();
 
     if (warp_index() == 0) {
-      const uint32_t entry = find_tile_entry(boxes, tile);
+      const uint32_t entry = find_tile_entry(maps, pieces, boxes, tile);
       if (lane_index() == 0) entry_ = entry;
     }
     sync_tile();
 
-    const uint32_t warp_entry = through_warps(entry_, warp_index());
-    return lane_index() == 0 ? warp_entry : follow(maps_[thread_index() - 1], warp_entry);
+    return through(maps, std::min(thread_index(), pieces), entry_);
   }
 
  private:
-  using Map = uint8_t[Boundary::slots];
-
-  GPUJPEG_DEVICE static uint32_t follow(const Map& map, uint32_t link) {
-    return leads_on(link) ? map[link - 1] : link;
-  }
+  static constexpr uint32_t nowhere = Boundaries::nowhere;
+  static constexpr int group_pieces =
+      divide_rounding_up<int>(ScanCut::most_pieces, threads / warp_size);
 
   // The warp's map `first`, then its map `second`.
   GPUJPEG_DEVICE static uint32_t compose(uint32_t first, uint32_t second) {
     const uint32_t followed = shuffle(second, first - 1);
-    return leads_on(first) ? followed : first;
+    return first != nowhere ? followed : nowhere;
   }
 
-  // Makes each piece's map start from the warp's first boundary instead of its own.
-  GPUJPEG_DEVICE void trace_warp() {
+  // Each warp has a group of pieces. This makes their maps start from the group's first boundary.
+  GPUJPEG_DEVICE static void trace_group(Boundaries::Links* maps, int pieces) {
     uint32_t link = lane_index() + 1;
-#pragma unroll 8
-    for (int at = 0; at < warp_size; ++at) {
-      uint8_t& own = maps_[warp_index() * warp_size + at][lane_index()];
-      link = compose(link, own);
-      own = link;
+    const int first = warp_index() * group_pieces;
+    for (int piece = first; piece < std::min(first + group_pieces, pieces); ++piece) {
+      link = compose(link, maps[piece][lane_index()]);
+      maps[piece][lane_index()] = link;
     }
   }
 
-  GPUJPEG_DEVICE uint32_t through_warps(uint32_t link, int warps) const {
-    for (int warp = 1; warp <= warps; ++warp) link = follow(maps_[warp * warp_size - 1], link);
+  // From the tile's start, through that many pieces.
+  GPUJPEG_DEVICE static uint32_t through(const Boundaries::Links* maps, int pieces, uint32_t link) {
+    for (int first = 0; first < pieces && link != nowhere; first += group_pieces)
+      link = maps[std::min(first + group_pieces, pieces) - 1][link - 1];
     return link;
   }
 
   // Goes back until all the states there lead to the same one here. In a photograph that takes
-  // one tile, and it always ends at the first, which starts with a single state.
-  GPUJPEG_DEVICE uint32_t find_tile_entry(const Mailboxes& boxes, uint32_t own_tile) const {
+  // one tile, and it always ends at the first, which starts with a single state. If the true state
+  // leads nowhere, this may be wrong, but the tile that lost it reports that.
+  GPUJPEG_DEVICE static uint32_t find_tile_entry(const Boundaries::Links* maps, int pieces,
+                                                 const Mailboxes& boxes, uint32_t own_tile) {
     const auto box_of = [](uint32_t tile) { return tile * cells_per_tile + lane_index(); };
-    constexpr int warps = threads / warp_size;
-    const uint32_t exit = through_warps(lane_index() + 1, warps);
+    const uint32_t exit = through(maps, pieces, lane_index() + 1);
     send<uint32_t>(boxes, box_of(own_tile), {exit, false});
 
     uint32_t entry = 1;
     uint32_t map = lane_index() + 1;
     for (uint32_t tile = own_tile; tile-- > 0;) {
       map = compose(receive<uint32_t>(boxes, box_of(tile)).value, map);
-      entry = shuffle(map, trailing_zeros(ballot(map != Boundary::unused)));
-      if (ballot(map != Boundary::unused && map != entry) == 0) break;
+      entry = shuffle(map, trailing_zeros(ballot(map != nowhere)));
+      if (ballot(map != nowhere && map != entry) == 0) break;
     }
-    // The true slot's lane stays the same, so a reader may see any mix of old and new.
+    // The true seat's lane stays the same, so a reader may see any mix of old and new.
+    const uint32_t true_exit = shuffle(exit, entry - 1);
     send<uint32_t>(boxes, box_of(own_tile),
-                   {exit == Boundary::unused ? exit : through_warps(entry, warps), false});
+                   {exit == nowhere || entry == nowhere ? nowhere : true_exit, false});
     return entry;
   }
 
-  alignas(16) Map maps_[threads];
   uint32_t entry_;
 };
 

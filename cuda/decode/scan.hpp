@@ -1,8 +1,4 @@
 // Entropy decoding's first half: from a scan's bytes to where each of its blocks starts.
-//
-//   unstuff  drops stuffing and markers, and notes where restart intervals end;
-//   survey   cuts the bits into pieces, and decodes each from several guessed states;
-//   index    picks out the true chain of states, and follows it in all pieces at once.
 #pragma once
 
 #include "cuda/decode/tables.hpp"
@@ -15,7 +11,7 @@ namespace gpujpeg::cuda {
 /// Kernels set these to 1. They are in the order in which one fault can cause the next.
 struct DecodeReport {
   uint32_t marker_out_of_order;
-  uint32_t lost_track;  ///< No fault of the data: decode it in longer pieces, or on the host.
+  uint32_t lost_track;  ///< No fault of the data: decode it more cautiously, or on the host.
   uint32_t interval_ends_early;
   uint32_t scan_ends_early;
   uint32_t bad_code;
@@ -23,38 +19,20 @@ struct DecodeReport {
   uint32_t spare_bytes;  ///< No fault by itself.
 };
 
-/// What unstuffing found.
-struct ScanExtent {
-  uint32_t bits;
-};
+/// How a scan is shared out among tiles and their threads. It never changes the result.
+struct ScanCut {
+  static constexpr uint32_t most_pieces = 84;
+  static constexpr uint32_t longest_piece_bits = 32768;
+  /// Tiles start at multiples of this in memory, which the bus reads fastest.
+  static constexpr uint32_t line_bytes = 128;
+  /// A tile of up to this size reads each byte once.
+  static constexpr uint32_t one_load_bytes = 4096;
 
-/// How many blocks have ended since a restart interval began, or since some later point.
-struct Tally {
-  static constexpr uint32_t restarted = 0x80000000;
-
-  uint32_t packed;
-
-  /// A single piece's tally fits 16 bits.
-  constexpr uint16_t narrowed() const { return packed >> 16 | packed; }
-  static constexpr Tally widened(uint32_t narrow) {
-    return {(narrow << 16 & restarted) | (narrow & 0x7FFF)};
-  }
-
-  constexpr uint32_t blocks() const { return packed & ~restarted; }
-  constexpr bool ignores_earlier() const { return packed >= restarted; }
-  constexpr Tally operator+(const Tally& later) const {
-    return later.ignores_earlier() ? later : Tally{packed + later.packed};
-  }
-};
-
-/// The decoder states seen at the start of one piece.
-struct alignas(16) Boundary {
-  static constexpr int slots = 32;
-  static constexpr int unused = 0;
-  static constexpr int lost = slots + 1;  ///< The survey did not follow the state.
-
-  uint32_t states[slots];
-  uint8_t links[slots];  ///< The slot that each state leads to in the next boundary, plus 1.
+  uint32_t tile_bytes;    ///< A multiple of line_bytes.
+  uint32_t tile_pieces;   ///< Fewer where the bytes hold less data.
+  uint32_t guess_stride;  ///< In pieces, from one set of guesses to the next.
+  uint32_t reach;         ///< How many tiles the true state may cross without meeting a guess.
+  uint32_t lead_tiles;    ///< How many tiles may be reading at once; 0 for all.
 };
 
 struct ScanTask {
@@ -68,35 +46,29 @@ struct ScanTask {
 
   uint32_t block_count;
   uint32_t interval_blocks;  ///< block_count where there are no restart markers.
-  uint32_t piece_bits;       ///< One of tuning::piece_bits.
-  /// The length of an MCU with no detail, for dropping hopeless guesses; 0 to drop none.
+
+  ScanCut cut;
+  uint32_t flat_window;  ///< The first 32 bits of a run of MCUs with no detail.
+  /// The length of such an MCU, for dropping hopeless guesses; 0 to drop none.
   uint32_t flat_mcu_bits;
-  uint32_t patience_steps;  ///< After so many, a tile of the survey gives up on its guesses.
+  uint32_t patience_steps;  ///< After so many, a tile gives up on its guesses.
+  Mailboxes mailboxes;
 
-  // Scratch memory.
-  uint32_t* words;  ///< The scan, unstuffed.
-  ScanExtent* extent;
-  uint32_t* interval_ends;    ///< In bits; one more than there are intervals.
-  uint32_t* piece_intervals;  ///< The interval in which each piece starts.
-  Boundary* boundaries;       ///< One for each piece.
-  uint16_t* tallies;          ///< For each slot of each boundary: the Tally of the piece after it.
-  Mailboxes unstuff_boxes;
-  Mailboxes survey_boxes;
-  Mailboxes index_boxes;
-
-  uint32_t* block_starts;  ///< The result: in bits, in scan order.
+  // The results.
+  uint32_t* words;          ///< The scan, unstuffed.
+  uint32_t* interval_ends;  ///< In bits.
+  uint32_t* block_starts;   ///< In bits, in scan order.
+  /// If not null: for each interval, how many of its blocks end within it.
+  uint32_t* whole_blocks;
   DecodeReport* report;
 
   constexpr uint32_t interval_count() const {
     return divide_rounding_up(block_count, interval_blocks);
   }
-
-  /// The host does not know how many bytes are stuffing, so the last few may turn out empty.
-  constexpr uint32_t piece_capacity() const { return 8 * stuffed_bytes / piece_bits + 1; }
 };
 
 void take_mailboxes(ScanTask& task, MailboxRange& range);
-void preload_scan_kernels();
+void preload_scan_kernel();
 void launch_scans(const Tasks<ScanTask>& tasks, Stream stream);
 
 }  // namespace gpujpeg::cuda

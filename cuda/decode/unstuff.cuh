@@ -1,18 +1,20 @@
-// The first decoding kernel: keeps a scan's data bytes and turns its markers into positions.
+// A scan's first stage: keeps a tile's data bytes, and turns its markers into positions.
 #pragma once
 
-#include "cuda/decode/scan.hpp"
-#include "cuda/tile/copy.cuh"
+#include "cuda/decode/pieces.cuh"
+#include "cuda/decode/stuffed.cuh"
 #include "cuda/tile/look_back.cuh"
-#include "cuda/tile/stage.cuh"
-#include "cuda/tuning.hpp"
 
 namespace gpujpeg::cuda::decode {
 
-/// What some stuffed bytes hold, up to the first marker that is not a restart.
+/// The same as Counts for any number of bytes, and what the next tile must know of their end.
 struct Contents {
+  static constexpr uint32_t longest_tail = Stretch::held_back_bytes;
+
   uint32_t data_bytes;
-  uint32_t restarts : 31;
+  uint32_t last_data;  ///< The last four bytes of it, the latest lowest.
+  uint32_t restarts : 28;
+  uint32_t tail_bytes : 3;  ///< Of data since the last restart, up to longest_tail.
   uint32_t ended : 1;
 
   GPUJPEG_DEVICE bool ignores_earlier() const { return false; }
@@ -21,194 +23,159 @@ struct Contents {
     if (ended != 0) return *this;
     Contents sum = later;
     sum.data_bytes += data_bytes;
+    if (later.data_bytes < sizeof last_data) sum.last_data |= last_data << 8 * later.data_bytes;
     sum.restarts += restarts;
+    if (later.restarts == 0)
+      sum.tail_bytes = std::min<uint32_t>(tail_bytes + later.tail_bytes, +longest_tail);
     return sum;
   }
 };
 
-/// A tile's share of the stuffed bytes, with one more on each side. They may be coming over PCIe,
-/// so each is fetched once and in aligned chunks.
+/// Lives in shared memory. A tile of more than a chunk for each thread takes its bytes in several
+/// loads, and reads them twice: to count them, and then to put them in their place.
 template <int threads>
-class StuffedBytes {
+class Unstuffer {
  public:
-  static constexpr int tile_bytes = threads * sizeof(Chunk);
+  static constexpr int cells_per_tile = WordsOf<Contents>::count;
 
   /// The position just past the data has a thread too, which ends a scan that has no EOI.
   static constexpr uint32_t tiles(const ScanTask& task) {
-    return (task.stuffed_bytes + sizeof(Chunk)) / tile_bytes + 1;
+    return (task.stuffed_bytes + ScanCut::line_bytes - 1) / task.cut.tile_bytes + 1;
   }
 
-  /// Where this thread's chunk starts in the scan. The first may start before it.
-  GPUJPEG_DEVICE static int64_t offset(const ScanTask& task, uint32_t tile) {
-    return int64_t{tile} * tile_bytes + thread_index() * int{sizeof(Chunk)} -
-           misalignment(task.stuffed);
+  /// One load of the tile's bytes, which start `at` bytes into it. Has no barrier.
+  template <typename Work>
+  GPUJPEG_DEVICE void fetch(const ScanTask& task, uint32_t tile, uint32_t at,
+                            const Work& meanwhile) {
+    input_.load(task, offset(task, tile, at), load_bytes(task, at), meanwhile);
   }
 
-  /// `first` is the thread's offset(). Bytes outside the scan read as 1, which means nothing after
-  /// a 0xFF.
-  GPUJPEG_DEVICE void load(const ScanTask& task, int64_t first) {
-    const auto byte = [&](int at) -> uint8_t {
-      return static_cast<uint64_t>(first + at) < task.stuffed_bytes ? task.stuffed[first + at] : 1;
-    };
-    uint8_t* const own = own_chunk();
-    const bool is_edge = thread_index() == 0 || thread_index() == threads - 1;
-    const int edge = thread_index() == 0 ? -1 : int{sizeof(Chunk)};
-    const uint8_t neighbour = is_edge ? byte(edge) : 0;
-    if (first >= 0 && first + int{sizeof(Chunk)} <= task.stuffed_bytes) {
-      Chunk::load(task.stuffed + first).store(own);
-    } else {
-      Chunk::generate(byte).store(own);
-    }
-    if (is_edge) own[edge] = neighbour;
-  }
+  /// After the first load and a barrier. Ends with a barrier, after which the tile can read all
+  /// that its stretch needs.
+  GPUJPEG_DEVICE Stretch run(const ScanTask& task, const Mailboxes& boxes, uint32_t tile) {
+    const bool has_one_load = task.cut.tile_bytes <= Input::most_bytes;
+    Load load = sort(task, tile, 0);
+    Contents own = load.contents;
+    for (uint32_t at = Input::most_bytes; at < task.cut.tile_bytes; at += Input::most_bytes)
+      own = own + fetch_and_sort(task, tile, at).contents;
 
-  /// Its neighbours are there after a barrier.
-  GPUJPEG_DEVICE uint8_t* own_chunk() { return bytes_ + (1 + thread_index()) * sizeof(Chunk); }
-
- private:
-  alignas(16) uint8_t bytes_[tile_bytes + 2 * sizeof(Chunk)];
-};
-
-/// One thread's 16 bytes. Each mask has a bit for each byte.
-struct Run {
-  const uint8_t* source;
-  Chunk bytes;
-  uint32_t data;
-  uint32_t restarts = 0;  ///< The second byte of each restart marker.
-  bool ends_scan;
-
-  /// `offset` is where the bytes at `from` are in a scan of `size`.
-  GPUJPEG_DEVICE Run(const uint8_t* from, int64_t offset, int64_t size)
-      : source(from), bytes(Chunk::load(from)), ends_scan(size - offset < int{sizeof bytes}) {
-    uint32_t ff = 0;
-    uint32_t zero = from[sizeof bytes] == 0 ? 1 << sizeof bytes : 0;
-#pragma unroll
-    for (int word = 0; word < Chunk::word_count; ++word) {
-      ff |= ff_bytes(bytes.words[word]) << 4 * word;
-      zero |= ff_bytes(~bytes.words[word]) << 4 * word;
-    }
-    const uint32_t after_ff = ff << 1 | (from[-1] == 0xFF ? 1 : 0);
-    const auto before = [&](int64_t position) {
-      return low_mask(static_cast<int>(std::clamp<int64_t>(position - offset, 0, sizeof bytes)));
-    };
-    const uint32_t present = before(size) & ~before(0);
-
-    data = ((~ff & ~after_ff) | (ff & zero >> 1)) & present;
-    for (uint32_t markers = after_ff & ~ff & ~zero & present; markers != 0;
-         markers &= markers - 1) {
-      const int index = trailing_zeros(markers);
-      if ((from[index] & 0xF8) != 0xD0) {
-        data &= low_mask(index);
-        ends_scan = true;
-        break;
-      }
-      restarts |= 1 << index;
-    }
-  }
-
-  GPUJPEG_DEVICE Contents contents() const {
-    Contents counted{static_cast<uint32_t>(count_ones(data)), 0, ends_scan};
-    counted.restarts = count_ones(restarts);
-    return counted;
-  }
-};
-
-struct Unstuff {
-  static constexpr int max_threads = tuning::unstuff_threads;
-  static constexpr int min_tiles_per_sm = 1;
-  using Task = ScanTask;
-  using Input = StuffedBytes<max_threads>;
-  using Sums = GridScan<Contents, max_threads>;
-  static constexpr int cells_per_tile = Sums::cells_per_tile;
-
-  struct Shared {
-    Input input;
-    ByteStage<Input::tile_bytes> stage;
-    Sums sums;
-  };
-
-  static constexpr uint32_t tiles(const ScanTask& task) { return Input::tiles(task); }
-
-  GPUJPEG_DEVICE static Mailboxes mailboxes(const ScanTask& task) { return task.unstuff_boxes; }
-
-  GPUJPEG_DEVICE static void run(const ScanTask& task, TilePlace place, Shared& shared,
-                                 Claim& claim) {
-    const int64_t offset = Input::offset(task, place.index);
-    shared.input.load(task, offset);
-    if (!claim.holds()) return;
-    clear_boundaries(task, place);
-    const Run run(shared.input.own_chunk(), offset, task.stuffed_bytes);
-    const auto sums = shared.sums.scan(run.contents(), task.unstuff_boxes, place.index);
-    if (sums.before_tile.ended != 0) return;
-
-    uint8_t* const out = reinterpret_cast<uint8_t*>(task.words) + sums.before_tile.data_bytes;
-    if (const Contents before = sums.before(); before.ended == 0) {
-      stage_data(run, shared.stage.bytes_for(out) + sums.in_tile.before.data_bytes);
-      note_piece_start(task, run, before);
-      note_interval_ends(task, run, before);
+    if (warp_index() == 0) {
+      const auto before = chain_tiles<Contents>(boxes, tile, {own, false});
+      if (lane_index() == 0) before_tile_ = before;
     }
     sync_tile();
-    shared.stage.flush(out, sums.in_tile.total.data_bytes);
+    const Contents before_tile = before_tile_;
+    if (ends_scan(task, before_tile)) return {0, 0, 0, 0, false, true};
+
+    Contents before = before_tile;
+    for (uint32_t at = 0; at < task.cut.tile_bytes && before.ended == 0; at += Input::most_bytes) {
+      if (!has_one_load) load = fetch_and_sort(task, tile, at);
+      place(task, load, before);
+      before = before + load.contents;
+    }
+    sync_tile();
+    return stretch_between(task, before_tile, before);
   }
 
  private:
-  // For the survey. Doing it here saves a launch.
-  GPUJPEG_DEVICE static void clear_boundaries(const ScanTask& task, TilePlace place) {
-    const uint32_t each = divide_rounding_up(task.piece_capacity(), place.count);
-    const uint32_t first = std::min(place.index * each, task.piece_capacity());
-    const uint32_t count = std::min(each, task.piece_capacity() - first);
-    clear_bytes(task.boundaries + first, count * sizeof(Boundary));
+  using Input = StuffedBytes<threads>;
+  static_assert(Input::most_bytes == ScanCut::one_load_bytes);
+
+  struct Load {
+    Run run;
+    Counts before;  // This thread's run.
+    Contents contents;
+  };
+
+  GPUJPEG_DEVICE static int64_t offset(const ScanTask& task, uint32_t tile, uint32_t at) {
+    return int64_t{tile} * task.cut.tile_bytes + at -
+           static_cast<int64_t>(reinterpret_cast<uintptr_t>(task.stuffed) % ScanCut::line_bytes);
   }
 
-  GPUJPEG_DEVICE static void stage_data(const Run& run, uint8_t* to) {
-#pragma unroll
-    for (int at = 0; at < int{sizeof(Chunk)}; ++at) {
-      if ((run.data >> at & 1) != 0) *to++ = run.bytes[at];
-    }
+  GPUJPEG_DEVICE static uint32_t load_bytes(const ScanTask& task, uint32_t at) {
+    return std::min(task.cut.tile_bytes - at, +Input::most_bytes);
   }
 
-  // Pieces are longer than runs, so at most one starts here.
-  GPUJPEG_DEVICE static void note_piece_start(const ScanTask& task, const Run& run,
-                                              const Contents& before) {
-    const uint32_t first_bit = 8 * before.data_bytes;
-    const uint32_t piece = first_bit == 0 ? 1 : (first_bit - 1) / task.piece_bits + 1;
-    const uint64_t byte = (uint64_t{piece} * task.piece_bits - first_bit) / 8;
-    if (byte >= static_cast<uint32_t>(count_ones(run.data))) return;
-    uint32_t interval = before.restarts;
-    for (uint32_t left = run.restarts; left != 0; left &= left - 1) {
-      if (data_before(run, trailing_zeros(left)) <= byte) ++interval;
-    }
-    task.piece_intervals[piece] = interval;
+  GPUJPEG_DEVICE static bool ends_scan(const ScanTask& task, const Contents& contents) {
+    return contents.ended != 0 || contents.restarts >= task.interval_count();
   }
+
+  // Gathers a load's data. Includes barriers.
+  GPUJPEG_DEVICE Load sort(const ScanTask& task, uint32_t tile, uint32_t at) {
+    const uint32_t own = thread_index() * sizeof(Chunk);
+    const Run run = own < load_bytes(task, at)
+                        ? Run(input_.own_chunk(), offset(task, tile, at) + own, task.stuffed_bytes)
+                        : Run();
+    const auto [before, total] = sums_.scan(run.counts());
+    if (!before.ended()) {
+      run.copy_data(data() + before.data_bytes());
+      if (run.restarts != 0 && (before + run.counts()).restarts() == total.restarts())
+        last_restart_ = before.data_bytes() + run.data_before(31 - leading_zeros(run.restarts));
+    }
+    sync_tile();
+
+    const uint32_t size = total.data_bytes();
+    const uint32_t last = swap_bytes(word_at(data() + size - 4));
+    Contents contents{size, size < 4 ? last & low_mask(8 * size) : last, 0, 0, total.ended()};
+    contents.restarts = total.restarts();
+    contents.tail_bytes =
+        std::min(size - (total.restarts() != 0 ? last_restart_ : 0), +Contents::longest_tail);
+    return {run, before, contents};
+  }
+
+  // Includes barriers.
+  GPUJPEG_DEVICE Load fetch_and_sort(const ScanTask& task, uint32_t tile, uint32_t at) {
+    fetch(task, tile, at, [] {});
+    sync_tile();
+    return sort(task, tile, at);
+  }
+
+  // It writes the tail before its own data too, so that no tile reads what another has written.
+  GPUJPEG_DEVICE void place(const ScanTask& task, const Load& load, const Contents& before) {
+    uint8_t* const out = reinterpret_cast<uint8_t*>(task.words) + before.data_bytes;
+    if (thread_index() < static_cast<int>(before.tail_bytes))
+      out[-1 - thread_index()] = before.last_data >> 8 * thread_index();
+    copy_shifted(out, data(), load.contents.data_bytes);
+    if (load.before.ended()) return;
+    note_interval_ends(task, load.run, before.data_bytes + load.before.data_bytes(),
+                       before.restarts + load.before.restarts());
+  }
+
+  // A word before it and one after it may be read.
+  GPUJPEG_DEVICE uint8_t* data() { return data_ + 4; }
 
   // The scan ends after its last interval, unless something else ends it first.
   GPUJPEG_DEVICE static void note_interval_ends(const ScanTask& task, const Run& run,
-                                                const Contents& before) {
+                                                uint32_t data_bytes, uint32_t interval) {
     if (run.restarts == 0 && !run.ends_scan) return;
     const uint32_t last = task.interval_count() - 1;
-    uint32_t interval = before.restarts;
     for (uint32_t left = run.restarts; left != 0 && interval <= last;
          left &= left - 1, ++interval) {
       const int index = trailing_zeros(left);
-      const uint32_t bit = 8 * (before.data_bytes + data_before(run, index));
-      if (interval == last) return end_scan(task, interval, bit);
-      task.interval_ends[interval] = bit;
-      if (run.source[index] % 8U != interval % 8) task.report->marker_out_of_order = 1;
+      task.interval_ends[interval] = 8 * (data_bytes + run.data_before(index));
+      if (interval < last && run.byte(index) % 8U != interval % 8)
+        task.report->marker_out_of_order = 1;
     }
     if (!run.ends_scan || interval > last) return;
-    end_scan(task, interval, 8 * (before.data_bytes + count_ones(run.data)));
+    task.interval_ends[interval] = 8 * (data_bytes + count_ones(run.data));
     if (interval < last) task.report->scan_ends_early = 1;
   }
 
-  GPUJPEG_DEVICE static void end_scan(const ScanTask& task, uint32_t interval, uint32_t bit) {
-    task.interval_ends[interval] = bit;
-    task.interval_ends[interval + 1] = UINT32_MAX;
-    task.extent->bits = bit;
+  GPUJPEG_DEVICE static Stretch stretch_between(const ScanTask& task, const Contents& before,
+                                                const Contents& after) {
+    const auto frontier = [](const Contents& at) { return 8 * (at.data_bytes - at.tail_bytes); };
+    const uint32_t open = std::min<uint32_t>(after.restarts + after.ended, task.interval_count());
+    const bool is_last = ends_scan(task, after);
+    return {frontier(before), is_last ? task.interval_ends[open - 1] : frontier(after),
+            before.restarts,  open,
+            is_last,          false};
   }
 
-  GPUJPEG_DEVICE static uint32_t data_before(const Run& run, int index) {
-    return count_ones(run.data & low_mask(index));
-  }
+  Input input_;
+  alignas(4) uint8_t data_[Input::most_bytes + 8];
+  TileScan<Counts, threads> sums_;
+  uint32_t last_restart_;  // How many bytes of the load's data are before it.
+  Contents before_tile_;
 };
 
 }  // namespace gpujpeg::cuda::decode

@@ -1,7 +1,7 @@
 // Steps over one piece's symbols from any state, true or guessed.
 #pragma once
 
-#include "cuda/decode/scan.hpp"
+#include "cuda/decode/pieces.cuh"
 #include "cuda/portable/bit_reader.hpp"
 #include "cuda/tile/copy.cuh"
 
@@ -23,18 +23,18 @@ struct State {
   }
 };
 
-/// There is always one, so that an empty scan is found to be short.
-GPUJPEG_DEVICE uint32_t piece_count(const ScanTask& task) {
-  return task.extent->bits == 0 ? 1 : (task.extent->bits - 1) / task.piece_bits + 1;
-}
-
-GPUJPEG_DEVICE uint32_t first_interval(const ScanTask& task, uint32_t piece) {
-  return piece == 0 || task.interval_blocks >= task.block_count ? 0 : task.piece_intervals[piece];
-}
+/// What a walk goes through.
+struct Terrain {
+  const ScanTask& task;
+  const WalkTables& tables;
+  const Pieces& pieces;
+};
 
 GPUJPEG_DEVICE void load_walk_tables(const ScanTask& task, WalkTables& shared) {
-  copy_bytes(&shared, &task.tables->walk,
-             sizeof shared - WalkTables::unused_bytes(task.pair_count));
+  const WalkTables& from = task.tables->walk;
+  copy_bytes(shared.stances, from.stances,
+             Stance::place_of(task.blocks_per_mcu, 0) * sizeof(Stance));
+  copy_bytes(shared.pairs, from.pairs, task.pair_count * sizeof(SkipTables));
 }
 
 /// Brings a piece's bits into the cache. Lanes run dry at different moments, so otherwise a warp
@@ -51,95 +51,80 @@ GPUJPEG_DEVICE uint32_t warm_cache(const ScanTask& task, uint32_t begin, uint32_
     for (uint32_t at = 0; at < at_once; ++at)
       seen |= task.words[std::min(bit + at * sector_bits, last) / 32];
   }
-  return end + (seen & task.piece_bits >> 31);
+  return end + (seen & task.cut.tile_pieces >> 31);
 }
 
-/// A decoder's place within an MCU. It has no branches, since a lone warp waits out every one.
+/// Moves from stance to stance. It has no branches, since a lone warp waits out every one.
 class Cursor {
  public:
-  GPUJPEG_DEVICE Cursor(const ScanTask& task, const WalkTables& tables, const State& state)
+  GPUJPEG_DEVICE Cursor(const WalkTables& tables, const State& state)
       : tables_(tables),
-        block_(state.block),
-        coefficient_(state.coefficient),
-        pair_((task.pairs_by_block >> 2 * block_ & 3) * sizeof(SkipTables)),
-        table_(own_table()) {}
+        stance_(tables.stances[Stance::place_of(state.block, state.coefficient)]) {}
 
   GPUJPEG_DEVICE State state(uint32_t overhang_bits) const {
-    return {overhang_bits, block_, coefficient_};
+    return {overhang_bits, stance_.block(), stance_.coefficient()};
   }
 
   /// One symbol or a run of them; or none, if only search() can tell.
   GPUJPEG_DEVICE Symbol find(uint32_t window) const {
-    const auto* table = reinterpret_cast<const char*>(tables_.pairs) + table_;
-    return reinterpret_cast<const SymbolTable*>(table)->find(window);
+    return at_offset<SymbolTable>(tables_.pairs, stance_.table_offset()).find(window);
   }
 
   GPUJPEG_DEVICE Symbol search(const ScanTask& task, uint32_t window) const {
-    const DecodeTables::Pair& pair = task.tables->pairs[pair_ / sizeof(SkipTables)];
-    return (coefficient_ == 0 ? pair.dc_search : pair.ac_search)
-        .find(window, SymbolTable::searched_bits);
+    const DecodeTables::Pair& pair =
+        task.tables->pairs[task.pairs_by_block >> 2 * stance_.block() & 3];
+    return (stance_.coefficient() == 0 ? pair.dc_search : pair.ac_search)
+        .find(window, SymbolTable::searched_bits)
+        .for_skipping();
   }
 
-  /// Returns whether that ended a block.
-  GPUJPEG_DEVICE bool take(Symbol symbol) {
-    const WalkTables::Successor next = tables_.successors[block_];
-    coefficient_ += symbol.advance();
-    const bool ended = coefficient_ >= block_size;
-    const uint32_t unless_ended = own_table();
-    table_ = ended ? next.pair_offset : unless_ended;
-    pair_ = ended ? next.pair_offset : pair_;
-    block_ = ended ? next.block : block_;
-    coefficient_ = ended ? 0 : coefficient_;
-    return ended;
+  /// Returns 1 if that ended a block, and else 0.
+  GPUJPEG_DEVICE uint32_t take(Symbol symbol) {
+    stance_ = at_offset<Stance>(tables_.stances, stance_.place_offset() + (symbol.packed >> 7));
+    return stance_.ended_blocks();
   }
 
-  /// The first block of an MCU always has the first pair.
-  GPUJPEG_DEVICE void restart() { block_ = coefficient_ = pair_ = table_ = 0; }
+  GPUJPEG_DEVICE void restart() { stance_ = {}; }
 
  private:
-  // From DC, within the block, or near its end.
-  GPUJPEG_DEVICE uint32_t own_table() const {
-    constexpr uint32_t table_bytes = sizeof(SymbolTable);
-    const uint32_t past_dc = coefficient_ > 0 ? pair_ + table_bytes : pair_;
-    return coefficient_ >= block_size - SymbolTable::run_reach ? pair_ + 2 * table_bytes : past_dc;
+  template <typename Item>
+  GPUJPEG_DEVICE static const Item& at_offset(const void* array, uint32_t bytes) {
+    return *reinterpret_cast<const Item*>(static_cast<const char*>(array) + bytes);
   }
 
   const WalkTables& tables_;
-  uint32_t block_;
-  uint32_t coefficient_;
-  uint32_t pair_;  // Both in bytes, within the tables' pairs.
-  uint32_t table_;
+  Stance stance_;
 };
 
 /// Goes from `state` to the first stop at or after the piece's end, and returns the state there.
 /// Wrong states read nonsense, but never out of bounds. The visitor is told
-///   step(ended_block, position) after each step,
+///   step(ended_blocks, position, interval_end) after each step,
 ///   interval_end(position, ends_scan) for each interval that ends in the piece or at its end, and
 ///   spend(steps) for the time taken, in turns of the loop.
 template <typename Visitor>
-GPUJPEG_DEVICE State walk(const ScanTask& task, const WalkTables& tables, uint32_t piece,
-                          const State& state, Visitor& visitor) {
+GPUJPEG_DEVICE State walk(const Terrain& terrain, uint32_t piece, const State& state,
+                          Visitor& visitor) {
   constexpr uint32_t detour_steps = 5;
-  const uint32_t begin = piece * task.piece_bits;
-  const uint32_t scan_end = task.extent->bits;
-  const uint32_t* interval_end = task.interval_ends + first_interval(task, piece);
-  BitReader reader(task.words, begin + state.overhang_bits);
-  const uint32_t end = warm_cache(task, begin, begin + std::min(task.piece_bits, scan_end - begin));
-  Cursor cursor(task, tables, state);
-  uint32_t limit = *interval_end;
+  const ScanTask& task = terrain.task;
+  const Pieces& pieces = terrain.pieces;
+  const uint32_t begin = pieces.begin(piece);
+  uint32_t interval = pieces.first_interval(piece);
+  BitReader reader(in_register(task.words), begin + state.overhang_bits);
+  const uint32_t end = warm_cache(task, begin, pieces.end(piece));
+  Cursor cursor(terrain.tables, state);
+  uint32_t limit = pieces.interval_end(task, interval);
 
-  // Padding reads as the start of a block, which does not count if it ends past the limit.
   const auto take = [&](Symbol symbol, uint32_t after) {
-    visitor.step(cursor.take(symbol) && after <= limit, after);
+    visitor.step(cursor.take(symbol), after, limit);
   };
   const auto pass_interval_ends = [&] {
     for (bool is_first = true; reader.position() >= limit && limit <= end; is_first = false) {
-      visitor.interval_end(limit, limit == scan_end);
+      visitor.interval_end(limit, pieces.stretch().ends_scan && limit == pieces.stretch().end);
       const bool was_empty = !is_first && reader.position() == limit;
       reader.seek(limit);
       cursor.restart();
       // An empty interval spoils the scan, and any number more may follow in no bits at all.
-      limit = was_empty ? UINT32_MAX : *++interval_end;
+      limit = was_empty ? Pieces::out_of_sight : pieces.interval_end(task, ++interval);
     }
   };
 
@@ -149,7 +134,8 @@ GPUJPEG_DEVICE State walk(const ScanTask& task, const WalkTables& tables, uint32
     const uint32_t between = reader.position() + first.total_bits();
     take(first, between);
     Symbol second = cursor.find(funnel_left(reader.window(), 0, first.packed));
-    second = between < limit && first.pairs_with(second) ? second : Symbol{};
+    // Two walkers that are in step may pair the symbols differently, but must stop at the same one.
+    second = between < std::min(limit, end) && first.pairs_with(second) ? second : Symbol{};
     reader.skip(first.packed + second.packed);
     take(second, reader.position());
     visitor.spend(1);

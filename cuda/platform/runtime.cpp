@@ -41,6 +41,7 @@ Function* driver_function(const char* name) {
 struct Driver {
   decltype(&cuDevicePrimaryCtxRetain) retain = GPUJPEG_DRIVER_FUNCTION(cuDevicePrimaryCtxRetain);
   decltype(&cuDevicePrimaryCtxRelease) release = GPUJPEG_DRIVER_FUNCTION(cuDevicePrimaryCtxRelease);
+  decltype(&cuCtxGetCurrent) current = GPUJPEG_DRIVER_FUNCTION(cuCtxGetCurrent);
   decltype(&cuCtxPushCurrent) push = GPUJPEG_DRIVER_FUNCTION(cuCtxPushCurrent);
   decltype(&cuCtxPopCurrent) pop = GPUJPEG_DRIVER_FUNCTION(cuCtxPopCurrent);
   decltype(&cuPointerGetAttributes) describe = GPUJPEG_DRIVER_FUNCTION(cuPointerGetAttributes);
@@ -115,6 +116,26 @@ int current_device() {
   int device_id = 0;
   check(cudaGetDevice(&device_id), "identifying the GPU");
   return device_id;
+}
+
+int current_multiprocessors() {
+#if CUDART_VERSION >= 12050
+  // An older driver lacks this, and green contexts too.
+  void* function = nullptr;
+  cudaGetDriverEntryPointByVersion("cuCtxGetDevResource", &function, 12040, cudaEnableDefault);
+  auto* const get_resource = reinterpret_cast<decltype(&cuCtxGetDevResource)>(function);
+  Context context = nullptr;
+  CUdevResource resource{};
+  if (get_resource != nullptr && driver().current(&context) == CUDA_SUCCESS &&
+      get_resource(context, &resource, CU_DEV_RESOURCE_TYPE_SM) == CUDA_SUCCESS) {
+    return static_cast<int>(resource.sm.smCount);
+  }
+  cudaGetLastError();
+#endif
+  int count = 0;
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, current_device()),
+        "identifying the GPU");
+  return count;
 }
 
 std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {

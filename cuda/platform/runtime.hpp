@@ -37,6 +37,7 @@ void pop_context() noexcept;
 // The rest works in the current context.
 
 int current_device();
+int current_multiprocessors();
 
 /// Kernels can read and write pinned memory through the host's own pointer.
 enum class MemoryKind { device, pinned };

@@ -86,9 +86,9 @@ GPUJPEG_DEVICE uint32_t ff_bytes(uint32_t word) {
 /// the load.
 GPUJPEG_DEVICE uint32_t load_if(uint32_t wanted, const uint32_t* address, uint32_t otherwise) {
 #ifdef __CUDA_ARCH__
-  asm("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u32 %0, [%1]; }"
-      : "+r"(otherwise)
-      : "l"(address), "r"(wanted));
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.u32 %0, [%1]; }"
+               : "+r"(otherwise)
+               : "l"(address), "r"(wanted));
   return otherwise;
 #else
   return wanted != 0 ? *address : otherwise;
@@ -102,6 +102,16 @@ GPUJPEG_DEVICE void store_if(bool wanted, uint32_t* address, uint32_t value) {
                : "l"(address), "r"(value), "r"(wanted ? 1 : 0));
 #else
   if (wanted) *address = value;
+#endif
+}
+
+/// `sum` plus the products of two words' unsigned bytes.
+GPUJPEG_DEVICE int dot_bytes(uint32_t first, uint32_t second, int sum) {
+#ifdef __CUDA_ARCH__
+  return __dp4a(first, second, static_cast<uint32_t>(sum));
+#else
+  for (int at = 0; at < 4; ++at) sum += byte_of(first, at) * byte_of(second, at);
+  return sum;
 #endif
 }
 

@@ -83,6 +83,13 @@ struct alignas(access_alignment(count)) [[gnu::may_alias]] Bytes {
 
   static constexpr int end_offset(int at, int head) { return at < head ? at : count - 4 + at; }
 
+  /// Without its first `skipped` bytes, of fewer than 8. Zeros follow.
+  GPUJPEG_DEVICE Bytes from(int skipped) const {
+    static_assert(count == 8);
+    const uint64_t rest = (uint64_t{words[1]} << 32 | words[0]) >> 8 * skipped;
+    return {{static_cast<uint32_t>(rest), static_cast<uint32_t>(rest >> 32)}};
+  }
+
   /// Writes the first `wanted` bytes one by one, `step` apart.
   GPUJPEG_DEVICE void scatter(uint8_t* to, int wanted, int step) const {
     static_assert(count <= 8);

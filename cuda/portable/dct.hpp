@@ -68,6 +68,27 @@ constexpr Line inverse_pass(const Line& in, uint32_t bias) {
           even[3] - odd[3], even[2] - odd[2], even[1] - odd[1], even[0] - odd[0]};
 }
 
+// The same for fewer outputs, each the mean of several, scaled by their number. The frequencies
+// that cancel out in those means are not read.
+template <int side>
+constexpr Line reduced_inverse_pass(const Line& in, uint32_t bias) {
+  const uint32_t flat = (in[0] << constant_bits) * (block_side / side) + bias;
+  if constexpr (side == 4) {
+    const uint32_t even = in[2] * fixed(1.847759065) - in[6] * fixed(0.765366865);
+    const uint32_t outer = in[1] * fixed(2.562915447) + in[3] * fixed(0.899976223) -
+                           in[5] * fixed(0.601344887) - in[7] * fixed(0.509795579);
+    const uint32_t inner = in[1] * fixed(1.061594337) - in[3] * fixed(2.172734803) +
+                           in[5] * fixed(1.451774981) - in[7] * fixed(0.211164243);
+    return {flat + even + outer, flat - even + inner, flat - even - inner, flat + even - outer};
+  } else if constexpr (side == 2) {
+    const uint32_t odd = in[1] * fixed(3.624509785) - in[3] * fixed(1.272758580) +
+                         in[5] * fixed(0.850430095) - in[7] * fixed(0.720959822);
+    return {flat + odd, flat - odd};
+  } else {
+    return side == 1 ? Line{flat} : inverse_pass(in, bias);
+  }
+}
+
 // The forward pass as a matrix, for dot-product instructions that read packed bytes directly.
 struct Weights {
   int of[block_side][block_side];  // By frequency, then by sample.
@@ -129,25 +150,28 @@ GPUJPEG_DEVICE int16_t dequantize(int value, uint32_t step) {
   return static_cast<int16_t>(value * step);
 }
 
-/// coefficient(row, column) gives a dequantised coefficient.
-template <typename Coefficient>
+/// Makes `side` by `side` samples, at the top left. coefficient(row, column) gives a dequantised
+/// coefficient.
+template <int side = block_side, typename Coefficient>
 GPUJPEG_DEVICE BlockSamples inverse_dct(const Coefficient& coefficient) {
-  constexpr int column_bits = dct::constant_bits - dct::carried_bits;
-  constexpr int row_bits = dct::constant_bits + dct::carried_bits + 3;
-  dct::Line rows[block_side];
+  constexpr int mean_bits = side == 8 ? 0 : side == 4 ? 1 : side == 2 ? 2 : 3;
+  constexpr int column_bits = dct::constant_bits - dct::carried_bits + mean_bits;
+  constexpr int row_bits = dct::constant_bits + dct::carried_bits + 3 + mean_bits;
+  dct::Line rows[side];
 #pragma unroll
   for (int u = 0; u < block_side; ++u) {
     dct::Line column;
 #pragma unroll
     for (int v = 0; v < block_side; ++v) column[v] = coefficient(v, u);
-    column = dct::inverse_pass(column, dct::half(column_bits));
+    column = dct::reduced_inverse_pass<side>(column, dct::half(column_bits));
 #pragma unroll
-    for (int y = 0; y < block_side; ++y) rows[y][u] = dct::drop_bits(column[y], column_bits);
+    for (int y = 0; y < side; ++y) rows[y][u] = dct::drop_bits(column[y], column_bits);
   }
-  BlockSamples samples;
+  BlockSamples samples{};
 #pragma unroll
-  for (int y = 0; y < block_side; ++y) {
-    const dct::Line row = dct::inverse_pass(rows[y], dct::half(row_bits) + (128U << row_bits));
+  for (int y = 0; y < side; ++y) {
+    const dct::Line row =
+        dct::reduced_inverse_pass<side>(rows[y], dct::half(row_bits) + (128U << row_bits));
     samples[y] =
         Bytes<block_side>::generate([&](int x) { return dct::drop_bits(row[x], row_bits); });
   }

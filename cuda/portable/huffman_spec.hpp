@@ -31,15 +31,22 @@ struct HuffmanSpec {
     }
   }
 
-  /// 0 if the symbol has no code.
-  constexpr int code_bits(int symbol) const {
-    for (int bits = 1, index = 0; bits <= max_code_bits; ++bits) {
-      for (int left = counts[bits - 1]; left > 0; --left) {
-        if (symbols[index++] == symbol) return bits;
+  struct Code {
+    std::uint32_t value;
+    int bits;  ///< 0 if the symbol has no code.
+  };
+
+  constexpr Code code_of(int symbol) const {
+    std::uint32_t code = 0;
+    for (int bits = 1, index = 0; bits <= max_code_bits; ++bits, code *= 2) {
+      for (int left = counts[bits - 1]; left > 0; --left, ++code) {
+        if (symbols[index++] == symbol) return {code, bits};
       }
     }
-    return 0;
+    return {};
   }
+
+  constexpr int code_bits(int symbol) const { return code_of(symbol).bits; }
 };
 
 }  // namespace gpujpeg::cuda

@@ -57,9 +57,11 @@ GPUJPEG_DEVICE Patch<across, down> convert(const Patch<across, down>& in,
   return out;
 }
 
-/// Chroma is repeated to full resolution, then averaged as libjpeg does.
+/// Chroma is repeated to full resolution, then averaged as libjpeg does. Its rounding depends on
+/// the column that the result starts in.
 template <int to_across, int to_down, int across, int down>
-GPUJPEG_DEVICE Patch<to_across, to_down> subsample(const Patch<across, down>& in) {
+GPUJPEG_DEVICE Patch<to_across, to_down> subsample(const Patch<across, down>& in,
+                                                   int first_column = 0) {
   if constexpr (to_across == across && to_down == down) {
     return in;
   } else {
@@ -75,7 +77,7 @@ GPUJPEG_DEVICE Patch<to_across, to_down> subsample(const Patch<across, down>& in
             sum +=
                 in.chroma_at(channel, x * to_across + at % to_across, y * to_down + at / to_across);
           }
-          return box_average(sum, {to_across, to_down}, x);
+          return box_average(sum, {to_across, to_down}, first_column + x);
         });
       }
     }

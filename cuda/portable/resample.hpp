@@ -45,6 +45,7 @@ GPUJPEG_HOST_DEVICE int interpolate_columns(int near, int far, int column) {
 struct Resampling {
   Subsampling up;
   Subsampling down;
+  bool only_repeats = false;  ///< To enlarge.
 
   static constexpr Resampling between(Subsampling from, Subsampling to) {
     const int common_x = from.x % to.x == 0 ? to.x : 1;
@@ -56,12 +57,14 @@ struct Resampling {
 };
 
 /// libjpeg interpolates only when doubling, and only across planes of three columns or more.
-GPUJPEG_HOST_DEVICE bool interpolates(const SamplePlane& plane, Subsampling up) {
-  return up.y <= 2 && (up.x == 1 ? up.y == 2 : up.x == 2 && plane.width > 2);
+GPUJPEG_HOST_DEVICE bool interpolates(const SamplePlane& plane, const Resampling& how) {
+  const Subsampling up = how.up;
+  return !how.only_repeats && up.y <= 2 && (up.x == 1 ? up.y == 2 : up.x == 2 && plane.width > 2);
 }
 
-GPUJPEG_HOST_DEVICE int upsample(const SamplePlane& plane, Subsampling up, int x, int y) {
-  if (!interpolates(plane, up)) return plane.at(x / up.x, y / up.y);
+GPUJPEG_HOST_DEVICE int upsample(const SamplePlane& plane, const Resampling& how, int x, int y) {
+  const Subsampling up = how.up;
+  if (!interpolates(plane, how)) return plane.at(x / up.x, y / up.y);
   const int far_x = (x >> 1) + (x & 1) * 2 - 1;
   const int far_y = (y >> 1) + (y & 1) * 2 - 1;
   if (up.y == 1) return interpolate(plane.at(x >> 1, y), plane.at(far_x, y), x);
@@ -76,7 +79,7 @@ GPUJPEG_HOST_DEVICE int resample(const SamplePlane& plane, const Resampling& how
   for (int row = 0; row < how.down.y; ++row) {
 #pragma unroll 1
     for (int column = 0; column < how.down.x; ++column) {
-      sum += upsample(plane, how.up, x * how.down.x + column, y * how.down.y + row);
+      sum += upsample(plane, how, x * how.down.x + column, y * how.down.y + row);
     }
   }
   return box_average(sum, how.down, x);

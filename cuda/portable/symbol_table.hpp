@@ -47,9 +47,14 @@ struct Symbol {
 
   /// `window` starts with the symbol's bits (T.81 F.2.2.1).
   GPUJPEG_DEVICE int value(uint32_t window) const {
-    const uint32_t mask = (1U << value_bits()) - 1;
-    const uint32_t raw = funnel_left(0, window, packed) & mask;
-    return static_cast<int>(2 * raw > mask ? raw : raw - mask);
+    const uint32_t bits = funnel_left(window, 0, packed - value_bits());
+    const auto if_negative = static_cast<uint32_t>(static_cast<int>(~bits) >> 31);
+    return static_cast<int>(funnel_left(if_negative, bits, value_bits()) - if_negative);
+  }
+
+  /// For one who only steps over it. packed >> 7 is then four times the advance.
+  constexpr Symbol for_skipping() const {
+    return make(static_cast<int>(total_bits()), 0, std::min(advance(), +block_size));
   }
 };
 
@@ -139,12 +144,18 @@ struct alignas(16) SymbolTable {
       if (next.packed == 0 || bits - next.value_bits() > short_bits || bits > 15) break;
       run = Symbol::make(bits, 0, run.advance() + next.advance());
     }
-    return run.packed;
+    return run.for_skipping().packed;
   }
 
   /// No symbol if a CodeSearch must decide, and then the code has at least `searched_bits`.
   static constexpr int searched_bits = short_bits + 1;
   GPUJPEG_HOST_DEVICE Symbol find(uint32_t window) const { return {entries[index_of(window)]}; }
 };
+
+GPUJPEG_DEVICE Symbol find_symbol(const SymbolTable& table, const CodeSearch& search,
+                                  uint32_t window) {
+  const Symbol symbol = table.find(window);
+  return symbol.packed != 0 ? symbol : search.find(window, SymbolTable::searched_bits);
+}
 
 }  // namespace gpujpeg::cuda

@@ -42,6 +42,24 @@ GPUJPEG_DEVICE void copy_alike(uint8_t* to, const uint8_t* from, int count) {
   if (edge < count) to[edge] = from[edge];
 }
 
+/// The four bytes at any address. The two aligned words around them must be readable.
+GPUJPEG_DEVICE uint32_t word_at(const uint8_t* from) {
+  const int shift = misalignment(from) % 4;
+  return funnel_right(Bytes<4>::load(from - shift + 4).words[0],
+                      Bytes<4>::load(from - shift).words[0], 8 * shift);
+}
+
+/// Any number of bytes between any addresses. It may read a word beyond them.
+GPUJPEG_DEVICE void copy_shifted(uint8_t* to, const uint8_t* from, int count) {
+  const int head = std::min(-misalignment(to) & 3, count);
+  const int tail = head + ((count - head) & ~3);
+#pragma unroll 4
+  for (int at = head + 4 * thread_index(); at < tail; at += 4 * thread_count())
+    Bytes<4>{{word_at(from + at)}}.store(to + at);
+  const int edge = thread_index() < head ? thread_index() : tail + thread_index() - head;
+  if (edge < count) to[edge] = from[edge];
+}
+
 /// Adds to totals that other tiles add to as well.
 template <typename Item>
 GPUJPEG_DEVICE void add_words(Item* totals, const Item* own, int count) {

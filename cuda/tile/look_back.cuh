@@ -44,6 +44,14 @@ GPUJPEG_DEVICE Post<Value> receive(const Mailboxes& boxes, uint32_t box) {
   }
 }
 
+/// For a value of one word. It does not wait, and gives Value{} if nothing has been sent.
+template <typename Value>
+GPUJPEG_DEVICE Value peek(const Mailboxes& boxes, uint32_t box) {
+  static_assert(WordsOf<Value>::count == 1);
+  const uint64_t cell = load_relaxed(boxes.cells + box);
+  return WordsOf<Value>{{cell >> 33 == boxes.epoch ? static_cast<uint32_t>(cell) : 0}}.value();
+}
+
 /// The sum over all earlier tiles. One whole warp calls this.
 template <typename Value>
 GPUJPEG_DEVICE Value look_back(const Mailboxes& boxes, uint32_t own_tile) {

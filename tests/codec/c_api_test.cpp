@@ -201,7 +201,11 @@ TEST_P(CApi, AKeptJpegOutlivesEverything) {
 
 // The sizes that programs have been compiled with. These numbers never change.
 TEST_P(CApi, StructsOfTheirFirstSizesWorkAndShorterOnesAreRefused) {
-  const gjc_decode_options limits{.size = 16, .on_damage = 0, .max_pixels = 0};
+  const gjc_decode_options limits = [] {
+    gjc_decode_options first{};
+    first.size = 16;
+    return first;
+  }();
   auto options = blank<gjc_encode_options>();
   auto info = blank<gjc_info>();
   auto result = blank<gjc_result>();
@@ -273,7 +277,9 @@ TEST_P(CApi, MisuseIsRefusedByName) {
   items[0] = decode_item();
   items[0].image = nullptr;
   EXPECT_TRUE(is_refusal(decode(items.data()), "gjc_image is a null"));
-  const gjc_decode_options unknown{sizeof unknown, 7, 0};
+  gjc_decode_options unknown{};
+  unknown.size = sizeof unknown;
+  unknown.on_damage = 7;
   items[0] = decode_item();
   items[0].options = &unknown;
   EXPECT_TRUE(is_refusal(decode(items.data()), "no gjc_on_damage 7"));

@@ -3,6 +3,7 @@
 
 #include "codec/syntax/tables.hpp"
 #include "cuda/portable/bits.hpp"
+#include "cuda/portable/divider.hpp"
 #include "cuda/portable/quantize.hpp"
 #include "cuda/portable/symbol_table.hpp"
 
@@ -30,6 +31,19 @@ TEST(Bits, FindsExactlyTheFfBytes) {
       expected |= (bytes[left % 6] == 0xFF ? 1 : 0) << at;
     }
     ASSERT_EQ(ff_bytes(word), expected) << std::hex << word;
+  }
+}
+
+TEST(Divider, IsExactAroundEveryKindOfMultiple) {
+  constexpr uint32_t largest = (1U << 30) - 1;
+  for (const uint32_t divisor :
+       {1U, 2U, 3U, 7U, 120U, 8191U, 65535U, 65537U, (1U << 26) - 1, 1U << 26}) {
+    const Divider divider = Divider::by(divisor);
+    const uint32_t top = largest / divisor * divisor;
+    for (const uint32_t dividend : {0U, divisor - 1, divisor, top - 1, top, largest}) {
+      EXPECT_EQ(divider.quotient(dividend), dividend / divisor);
+      EXPECT_EQ(divider.remainder(dividend), dividend % divisor);
+    }
   }
 }
 

@@ -7,8 +7,8 @@
 namespace gpujpeg::test {
 namespace {
 
-// Of a frame in its own planes: unstuff, survey, index and reconstruct. New tables take one more.
-constexpr long launches_for_a_try = 4;
+// Of a frame in its own planes: scan and reconstruct. New tables take one more.
+constexpr long launches_for_a_try = 2;
 
 class Work : public CodecTest {
  protected:
@@ -23,8 +23,8 @@ class Work : public CodecTest {
   }
 };
 
-// A survey thread passes two barriers for each piece of its chain. A serial decode of these
-// frames would need hundreds, or another try.
+// A thread passes three barriers for each piece of its chain, and a dozen besides. A serial decode
+// of these frames would need hundreds, or another try.
 TEST_P(Work, RepeatingFramesDecodeInParallel) {
   for (int seed = 0;
        const Pattern pattern : {Pattern::flat, Pattern::letterbox, Pattern::stripes}) {
@@ -35,7 +35,7 @@ TEST_P(Work, RepeatingFramesDecodeInParallel) {
         const auto counted = count_decoding(reference_encode(
             source, {.factors = factors_of(sampling), .optimize_huffman = optimize}));
         EXPECT_LE(counted.launches, launches_for_a_try + 1);
-        EXPECT_LE(counted.longest_thread_barriers, 2 * 24);
+        EXPECT_LE(counted.longest_thread_barriers, 12 + 3 * 32);
       }
     }
   }
@@ -70,6 +70,23 @@ TEST_P(Work, ALostTrackIsTriedAgainAndRemembered) {
   const Bytes jpeg = reference_encode(source, {.quality = 100, .share_huffman_tables = true});
   EXPECT_EQ(count_decoding(jpeg).launches, 1 + 2 * launches_for_a_try);
   EXPECT_EQ(count_decoding(jpeg).launches, launches_for_a_try);
+}
+
+TEST_P(Work, DamageIsConcealedByAFewLaunches) {
+  Bytes jpeg = reference_encode(painted(PixelFormat::i420, 320, 240, Pattern::scene),
+                                {.restart_interval = 2});
+  count_decoding(jpeg);
+  for (std::size_t at = scan_offset(jpeg) + 100; at < jpeg.size(); at += 500) jpeg[at] = 0xFF;
+  const Picture blank(PixelFormat::i420, 320, 240);
+  const DeviceCopy image(*device_, blank, Memory::device);
+  const DeviceCopy previous(*device_, blank, Memory::device);
+  emulator::counters() = {};
+  EXPECT_TRUE(succeeded(decoder_->conceal(jpeg, image.image(), &previous.image())));
+  EXPECT_EQ(emulator::counters().launches, launches_for_a_try + 2);  // Inspect and cover.
+  emulator::counters() = {};
+  EXPECT_TRUE(
+      succeeded(decoder_->patch(jpeg, std::array{1, 5, 60, 61}, image.image(), previous.image())));
+  EXPECT_EQ(emulator::counters().launches, 1);
 }
 
 TEST_P(Work, PreparedCodecsAllocateNothingMore) {
@@ -213,11 +230,11 @@ TEST_P(Work, MemoryNeededIsACloseUpperBound) {
   }
 }
 
-// A thread passes two barriers for each piece, and this has thousands.
+// A thread passes three barriers for each piece, and this has thousands.
 TEST_P(Work, AStreamThatNeverSynchronisesIsSoonLeftToTheHost) {
   const emulator::Counters counted = count_decoding(never_synchronizing(512, 256, 1));
   EXPECT_LE(counted.launches, 1 + 2 * launches_for_a_try + 2);
-  EXPECT_LE(counted.longest_thread_barriers, 2 * 100);
+  EXPECT_LE(counted.longest_thread_barriers, 3 * 100);
 }
 
 TEST_P(Work, BytesAfterTheScanTakeNoMemory) {

@@ -86,6 +86,8 @@ void release_primary_context(int /*device_id*/) noexcept {}
 void push_context(Context /*context*/) { ++contexts_pushed; }
 void pop_context() noexcept { --contexts_pushed; }
 int current_device() { return 0; }
+// So few that the tests meet the ways for a small scan and for a large one.
+int current_multiprocessors() { return 4; }
 
 std::uint8_t* allocate(MemoryKind kind, std::size_t bytes) {
   emulator::enter_call();

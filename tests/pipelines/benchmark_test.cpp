@@ -197,6 +197,12 @@ TEST_F(Benchmark, EveryPatternAndFormatPassesItsChecks) {
   }
 }
 
+TEST_F(Benchmark, ScalesAndCropsAlone) {
+  EXPECT_EQ(
+      measured(cpu_codecs + "--sizes 96x70 --cases decode-plain --scale 1/2 --crop 9x7+4+2 in.png"),
+      Names{"decode-plain\t96x70\tgpujpeg-cpu"});
+}
+
 TEST_F(Benchmark, NamesMistakes) {
   for (const auto& [arguments, message] :
        {std::pair{"absent.png", "cannot read absent.png"}, std::pair{"", "Give a PNG file"},

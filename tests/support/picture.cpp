@@ -122,6 +122,16 @@ Image Picture::image() const {
   return image;
 }
 
+Bytes cropped(const Bytes& samples, int width, int channels, const std::optional<Region>& crop) {
+  if (!crop) return samples;
+  Bytes part;
+  for (std::ptrdiff_t y = crop->y; y < crop->y + crop->height; ++y) {
+    const auto first = samples.begin() + (y * width + crop->x) * channels;
+    part.insert(part.end(), first, first + crop->width * channels);
+  }
+  return part;
+}
+
 void paint(Picture& picture, Pattern pattern, Random& random) {
   const bool is_deep = has_ten_bits(picture.info().format);
   for (int channel = 0; channel < picture.channels(); ++channel) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -96,6 +97,9 @@ class Picture {
   std::vector<std::size_t> strides_;
   std::vector<Bytes> planes_;
 };
+
+/// That part of interleaved samples, or all of them.
+Bytes cropped(const Bytes& samples, int width, int channels, const std::optional<Region>& crop);
 
 enum class Pattern {
   scene,      ///< Gradients, edges and texture, like a photograph.

@@ -37,7 +37,8 @@ J_COLOR_SPACE stored_space(const ReferenceSettings& settings) {
   return settings.as_rgb ? JCS_RGB : JCS_YCbCr;
 }
 
-Bytes decode(std::span<const std::uint8_t> jpeg, J_COLOR_SPACE space, bool interpolate) {
+Bytes decode(std::span<const std::uint8_t> jpeg, J_COLOR_SPACE space, bool interpolate,
+             int scale_denominator = 1) {
   jpeg_error_mgr errors{};
   jpeg_decompress_struct info{};
   info.err = jpeg_std_error(&errors);
@@ -47,6 +48,7 @@ Bytes decode(std::span<const std::uint8_t> jpeg, J_COLOR_SPACE space, bool inter
   jpeg_read_header(&info, TRUE);
   const bool lacks_chroma = space == JCS_YCbCr && info.num_components == 1;
   info.out_color_space = info.num_components == 4 ? JCS_CMYK : lacks_chroma ? JCS_RGB : space;
+  info.scale_denom = scale_denominator;
   info.dct_method = JDCT_ISLOW;
   info.do_fancy_upsampling = interpolate ? TRUE : FALSE;
   jpeg_start_decompress(&info);
@@ -141,7 +143,10 @@ Bytes reference_encode(const Picture& picture, const ReferenceSettings& settings
   return jpeg;
 }
 
-Bytes reference_rgb(std::span<const std::uint8_t> jpeg) { return decode(jpeg, JCS_RGB, true); }
+Bytes reference_rgb(std::span<const std::uint8_t> jpeg, int scale_denominator) {
+  return decode(jpeg, JCS_RGB, true, scale_denominator);
+}
+
 Bytes reference_yuv(std::span<const std::uint8_t> jpeg) { return decode(jpeg, JCS_YCbCr, true); }
 
 Bytes reference_yuv_repeated(std::span<const std::uint8_t> jpeg) {

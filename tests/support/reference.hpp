@@ -34,7 +34,7 @@ struct ReferenceSettings {
 Bytes reference_encode(const Picture& picture, const ReferenceSettings& settings);
 
 /// Samples side by side, at full resolution. CMYK becomes RGB as in djpeg.
-Bytes reference_rgb(std::span<const std::uint8_t> jpeg);
+Bytes reference_rgb(std::span<const std::uint8_t> jpeg, int scale_denominator = 1);
 Bytes reference_yuv(std::span<const std::uint8_t> jpeg);
 
 /// The same, but with each chroma sample repeated instead of interpolated.

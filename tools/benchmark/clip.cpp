@@ -23,6 +23,17 @@ Picture pan(Picture picture, int pixels) {
   return picture;
 }
 
+void look_through(const View& view, Workload& frame) {
+  frame.view = view;
+  if (frame.is_whole()) return;
+  Image& layout = frame.layout;
+  layout.width = view.crop ? view.crop->width : (layout.width - 1) / view.scale_denominator + 1;
+  layout.height = view.crop ? view.crop->height : (layout.height - 1) / view.scale_denominator + 1;
+  frame.decoded = frame.blank_frame(Device::cpu(), Memory::host);
+  must(must(Decoder::create(Device::cpu()))
+           .decode(frame.jpeg.bytes(), view, frame.image_at(frame.decoded.data())));
+}
+
 void damage(Workload& frame, Damage how) {
   const std::size_t size = frame.jpeg.size();
   const std::size_t scan_bytes = scan_of(frame.jpeg.bytes()).size();
@@ -68,7 +79,7 @@ void lose_part(Workload& frame, const Case& kind, unsigned seed) {
 }  // namespace
 
 ClipMaker::ClipMaker(const Device& device, const Picture& picture, const Variation& variation)
-    : device_(device) {
+    : device_(device), view_(variation.view) {
   for (int frame = 0; frame < frame_count; ++frame)
     frames_.emplace_back(device, pan(picture, frame * pan_pixels), variation);
 }
@@ -77,6 +88,7 @@ Clip ClipMaker::make(const Case& kind) {
   Clip clip(frames_.size());
   for_each_index(clip.size(), [&](std::size_t at) {
     clip[at] = frames_[at].make(kind);
+    if (kind.task == Task::decode) look_through(view_, clip[at]);
     if (clip[at].has_loss()) lose_part(clip[at], kind, at);
     if (kind.is_pageable)
       clip[at].jpeg = copy_to(Device::cpu(), Memory::host, clip[at].jpeg.bytes());

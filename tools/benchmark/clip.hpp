@@ -21,6 +21,7 @@ class ClipMaker {
   void hold_to_budget(Clip& clip) const;
 
   Device device_;
+  View view_;
   std::vector<WorkloadMaker> frames_;
 };
 

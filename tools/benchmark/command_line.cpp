@@ -72,6 +72,17 @@ Size parse_frame_size(const std::string& text) {
                              text + " is not 720p, 1080p, 4K, 8K or WxH, each 1 to 65500");
 }
 
+Region parse_crop(const std::string& text) {
+  Region crop{};
+  std::string signs(3, ' ');
+  std::istringstream stream(text);
+  stream >> crop.width >> signs[0] >> crop.height >> signs[1] >> crop.x >> signs[2] >> crop.y;
+  const auto [shorter, longer] = std::minmax(crop.width, crop.height);
+  if (stream && stream.eof() && signs == "x++" && shorter > 0 && longer <= max_libjpeg_dimension)
+    return crop;
+  throw CLI::ValidationError("--crop", text + " is not WxH+X+Y");
+}
+
 template <typename Parse>
 auto parse_each(const Words& words, const Parse& parse) {
   std::vector<decltype(parse(words[0]))> values;
@@ -132,6 +143,12 @@ void add_variation(CLI::App& command, Variation& variation) {
       .add_option("--in-flight", variation.frames_in_flight,
                   "Our decoders in decode-many (default: 8)")
       ->check(CLI::Range(1, 256));
+  add_choice(command, "--scale", variation.view.scale_denominator,
+             std::map<std::string, int>{{"1/2", 2}, {"1/4", 4}, {"1/8", 8}},
+             "For the cases that decode single frames");
+  command.add_option_function<std::string>(
+      "--crop", [&](const std::string& text) { variation.view.crop = parse_crop(text); },
+      "WxH+X+Y of the scaled picture, for the same cases");
 }
 
 void add_codec_flags(CLI::App& command, CodecOptions& options) {

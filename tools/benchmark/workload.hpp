@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpujpeg/device.hpp"
+#include "gpujpeg/decoder.hpp"
 #include "gpujpeg/encoder.hpp"
 #include "picture.hpp"
 
@@ -75,6 +75,7 @@ struct Variation {
   ColorSpace color{};
   int restart_interval = automatic_restart_interval;
   int frames_in_flight = 8;
+  View view{};  ///< For the cases that decode one frame at a time.
 };
 
 /// One frame of a case at one size. Raw frames have no gaps between rows or planes.
@@ -84,11 +85,13 @@ struct Workload {
   EncodeSettings settings;
   int frames_in_flight;
   bool is_paced = false;
+  View view{};                        ///< The layout has the size that it gives.
   Buffer raw{};                       ///< Pinned, where there is a GPU.
   Buffer jpeg{};                      ///< `raw`, encoded by libjpeg-turbo. Pinned too.
   Buffer decoded{};                   ///< `jpeg`, decoded by libjpeg-turbo.
   std::vector<int> lost_intervals{};  ///< To patch, from a blank frame.
 
+  bool is_whole() const { return view.scale_denominator == 1 && !view.crop; }
   bool has_loss() const { return task == Task::conceal || task == Task::patch; }
 
   Image image_at(std::uint8_t* data, Memory memory = Memory::host) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 
 #include "codec/failure.hpp"
@@ -50,6 +51,9 @@ gjc_status c_create(Handle** handle, const Make& make) {
 /// The size that a struct had when it was released. One that grows must have that named here.
 template <typename Struct>
 inline constexpr std::size_t first_size = sizeof(Struct);
+template <>
+inline constexpr std::size_t first_size<gjc_decode_options> = offsetof(gjc_decode_options,
+                                                                       scale_denominator);
 
 /// The size that one of the caller's structs starts with.
 Result<std::size_t> size_of_struct(const void* theirs, std::size_t least_bytes, const char* name);

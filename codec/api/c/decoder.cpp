@@ -13,8 +13,16 @@ Result<gjc_decode_options> read_decode_options(const gjc_decode_options* theirs)
   if (!options) return options;
   if (options->on_damage != GJC_ON_DAMAGE_FAIL && options->on_damage != GJC_ON_DAMAGE_CONCEAL)
     return misuse("there is no gjc_on_damage ", options->on_damage);
+  if (options->reserved != 0) return misuse("the gjc_decode_options sets its reserved field");
   if (options->max_pixels == 0) options->max_pixels = default_max_pixels;
   return options;
+}
+
+View view_of(const gjc_decode_options& c) {
+  View view{c.scale_denominator != 0 ? c.scale_denominator : 1};
+  if ((c.crop_x | c.crop_y | c.crop_width | c.crop_height) != 0)
+    view.crop = {c.crop_x, c.crop_y, c.crop_width, c.crop_height};
+  return view;
 }
 
 Status read_item(const gjc_decode_item& c, run::Decoding& item) {
@@ -24,6 +32,7 @@ Status read_item(const gjc_decode_item& c, run::Decoding& item) {
   if (!options) return options.error();
   item.jpeg = {c.jpeg, c.jpeg_bytes};
   item.image = *image;
+  item.view = view_of(*options);
   item.max_pixels = options->max_pixels;
   item.conceals = options->on_damage == GJC_ON_DAMAGE_CONCEAL;
   return success;
@@ -45,9 +54,11 @@ gjc_status gjc_probe(const uint8_t* jpeg, size_t jpeg_bytes, const gjc_decode_op
     if (!given) return given.error();
     const Result<JpegInfo> found = probe({jpeg, jpeg_bytes}, given->max_pixels);
     if (!found) return found.error();
+    const Result<Region> shown = detail::shown_by(view_of(*given), {found->width, found->height});
+    if (!shown) return shown.error();
     const gjc_info ours{.size = sizeof ours,
-                        .width = found->width,
-                        .height = found->height,
+                        .width = shown->width,
+                        .height = shown->height,
                         .components = found->components,
                         .format = static_cast<int32_t>(found->format),
                         .matrix = static_cast<int32_t>(found->color.matrix),

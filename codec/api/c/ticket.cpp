@@ -49,7 +49,8 @@ gjc_status first_error(std::span<Item> items) {
 }
 
 void describe(const Decoding& item, gjc_result& result) {
-  if (result.path == GJC_PATH_GPU && item.needs_host()) result.path = GJC_PATH_HYBRID;
+  if (result.path == GJC_PATH_GPU && item.route != Decoding::Route::direct)
+    result.path = GJC_PATH_HYBRID;
   if (!item.status()) return;
   result.had_spare_bytes = item.had_spare_bytes ? 1 : 0;
   if (item.concealed) {

@@ -13,11 +13,14 @@ bool gave_up(const detail::DecodeJob& job) { return job.outcome && job.outcome->
 
 class CudaDecodeLane final : public detail::DecodeLane {
  public:
-  explicit CudaDecodeLane(const Context& context)
-      : device_(context, cuda::MemoryKind::device),
+  CudaDecodeLane(const Context& context, std::shared_ptr<Gatherer> gatherer)
+      : multiprocessors_(context.multiprocessors()),
+        gatherer_(std::move(gatherer)),
+        device_(context, cuda::MemoryKind::device),
         pinned_(context, cuda::MemoryKind::pinned),
         mailboxes_(context),
         task_table_(context),
+        coverer_(context),
         queue_(context) {}
 
   // The JPEG is taken to have the picture's sampling, or for RGB the usual 4:2:0.
@@ -39,7 +42,7 @@ class CudaDecodeLane final : public detail::DecodeLane {
       measure.take(mcus * blocks_per_mcu * cuda::block_size +
                    cuda::max_components * Carver::alignment);
     grow_device_memory(measure.size(), 0);
-    pinned_.reserve(Carver::alignment);
+    pinned_.reserve(2 * Carver::alignment + scan.stuffed_bytes);
     queue_.run({}, [&](cuda::Stream stream) { mailboxes_.next(most_mailbox_cells(scan), stream); });
   }
 
@@ -56,6 +59,10 @@ class CudaDecodeLane final : public detail::DecodeLane {
 
   bool advance() override {
     queue_.wait();
+    if (std::exchange(owes_pixels_, false)) {
+      queue_.start({}, [&](cuda::Stream stream) { round_.launch_pixels(coverer_, stream); });
+      return false;
+    }
     for (std::size_t at = 0; at < jobs_.size(); ++at) jobs_[at]->outcome = round_.verdict(at);
     if (is_lone_ && is_retry_ && !gave_up(*jobs_[0])) cautious_frames_ = frames_to_stay_cautious;
     std::erase_if(jobs_, [](const detail::DecodeJob* job) {
@@ -73,7 +80,7 @@ class CudaDecodeLane final : public detail::DecodeLane {
     if (to.memory == Memory::host && from.memory == Memory::host && stream == nullptr)
       return copy_on_host(to, from, regions);
     queue_.run({stream},
-               [&](cuda::Stream chosen) { gpu::copy_regions(to, from, regions, chosen); });
+               [&](cuda::Stream chosen) { coverer_.copy_regions(to, from, regions, chosen); });
   }
 
  private:
@@ -84,22 +91,29 @@ class CudaDecodeLane final : public detail::DecodeLane {
     queue_.start(order, [&](cuda::Stream stream) {
       while (!plan_round()) continue;
       try {
-        round_.launch(mailboxes_, task_table_, stream);
+        round_.launch_scans(*gatherer_, mailboxes_, task_table_, stream);
+        if (!round_.mends()) round_.launch_pixels(coverer_, stream);
       } catch (...) {
         round_.forget_tables();
         throw;
       }
     });
+    owes_pixels_ = round_.mends();
   }
 
   // Returns false if the memory had to grow.
   bool plan_round() {
     Carver device = device_.carver();
     Carver pinned = pinned_.carver();
-    round_.plan(jobs_, is_cautious_, device, pinned);
+    const Load load = jobs_.size() > 1       ? Load::batch
+                      : Queue::is_any_busy() ? Load::other_frames
+                                             : Load::nothing;
+    round_.plan(jobs_, {multiprocessors_, load, is_cautious_}, device, pinned);
     if (device.fits() && pinned.fits()) return true;
-    grow_device_memory(device.size(), is_lone_ ? round_.spare_device_bytes() : device.size() / 4);
-    pinned_.reserve(pinned.size(), pinned.size() / 4);
+    const MemoryUse spare =
+        is_lone_ ? round_.spare_memory() : MemoryUse{device.size() / 4, pinned.size() / 4};
+    grow_device_memory(device.size(), spare.device_bytes);
+    pinned_.reserve(pinned.size(), spare.pinned_bytes);
     return false;
   }
 
@@ -108,16 +122,20 @@ class CudaDecodeLane final : public detail::DecodeLane {
     device_.reserve(bytes, spare_bytes);
   }
 
+  int multiprocessors_;
+  std::shared_ptr<Gatherer> gatherer_;
   Scratch device_;
   Scratch pinned_;
   MailboxStore mailboxes_;
   TaskTable task_table_;
+  Coverer coverer_;
   DecodeRound round_;
 
   std::vector<detail::DecodeJob*> jobs_;  // Of this round.
   bool is_lone_ = false;
   bool is_retry_ = false;
   bool is_cautious_ = false;
+  bool owes_pixels_ = false;  // The round has launched only its first half.
   int cautious_frames_ = 0;
 
   Queue queue_;
@@ -125,21 +143,25 @@ class CudaDecodeLane final : public detail::DecodeLane {
 
 }  // namespace
 
-std::unique_ptr<detail::DecodeLane> make_decode_lane(const Context& context) {
-  return std::make_unique<CudaDecodeLane>(context);
+std::unique_ptr<detail::DecodeLane> make_decode_lane(const Context& context,
+                                                     std::shared_ptr<Gatherer> gatherer) {
+  return std::make_unique<CudaDecodeLane>(context, std::move(gatherer));
 }
 
-MemoryUse memory_to_decode(const detail::DecodeJob& job, bool from_coefficients) {
+MemoryUse memory_to_decode(const Context& context, const detail::DecodeJob& job,
+                           bool from_coefficients) {
   const Coefficients not_yet_read;
   detail::DecodeJob planned = job;
   if (from_coefficients) planned.coefficients = &not_yet_read;
   DecodeRound round;
   Carver device;
   Carver pinned;
-  round.plan(std::array{&planned}, false, device, pinned);
+  round.plan(std::array{&planned}, {context.multiprocessors(), Load::nothing, false}, device,
+             pinned);
   const MemoryUse to_launch = round.memory_to_launch();
-  return {device.size() + round.spare_device_bytes() + to_launch.device_bytes,
-          pinned.size() * 5 / 4 + to_launch.pinned_bytes};
+  const MemoryUse spare = round.spare_memory();
+  return {device.size() + spare.device_bytes + to_launch.device_bytes,
+          pinned.size() + spare.pinned_bytes + to_launch.pinned_bytes};
 }
 
 }  // namespace gpujpeg::gpu

@@ -4,21 +4,40 @@
 #include "codec/plan/color.hpp"
 
 namespace gpujpeg::gpu {
+namespace {
+
+// Without its memory.
+cuda::BlockTarget part_within(const Region& pixels, const detail::ViewPlan::Component& component) {
+  const cuda::Subsampling by = component.subsampling;
+  const auto [width, height] = syntax::Size{pixels.width, pixels.height}.divided_by(by.x, by.y);
+  return {{nullptr, 0, width, height}, pixels.x / by.x, pixels.y / by.y, component.scale};
+}
+
+void give_memory(cuda::SamplePlane& plane, int aligned_column, Carver& device) {
+  const int lead = -aligned_column & 7;
+  plane.stride_bytes = cuda::round_up(lead + plane.width, 8);
+  if (std::uint8_t* memory = device.take(plane.stride_bytes * plane.height))
+    plane.data = memory + lead;
+}
+
+}  // namespace
 
 OutputPlan::OutputPlan(const detail::DecodeJob& job, Carver& device)
     : target(on_device(job.image, device)) {
-  const syntax::Frame& frame = job.parsed.frame;
+  const detail::ViewPlan& view = job.view;
+  const Region window = view.window();
   const cuda::Surface surface = surface_of(target);
   const cuda::LayoutTraits traits = cuda::traits_of(surface.layout);
   const int in_place = job.planes_unchanged();
   for (int index = 0; index < job.components_wanted(); ++index) {
-    const auto [width, height] = frame.samples(index);
+    const detail::ViewPlan::Component& component = view.components[index];
+    cuda::SamplePlane& plane =
+        components.add(part_within(index < in_place ? view.crop : window, component)).plane;
     if (index < in_place) {
-      planes.add(
-          {surface.channels[index].plane, surface.channels[index].stride_bytes, width, height});
+      plane.data = surface.channels[index].plane;
+      plane.stride_bytes = surface.channels[index].stride_bytes;
     } else {
-      const auto stride_bytes = cuda::round_up<std::size_t>(width, 8);
-      planes.add({device.take(stride_bytes * height), stride_bytes, width, height});
+      give_memory(plane, (view.crop.x - window.x) / component.subsampling.x, device);
     }
   }
   if (in_place == traits.channels) return;
@@ -31,9 +50,13 @@ OutputPlan::OutputPlan(const detail::DecodeJob& job, Carver& device)
   task.subsamples_last = job.parsed.meaning.model.is_rgb;
   task.luma_is_in_place = in_place > 0;
   task.target = surface;
-  for (int index = 0; index < planes.size(); ++index) {
+  task.left = view.crop.x - window.x;
+  task.top = view.crop.y - window.y;
+  task.source_width = window.width;
+  task.source_height = window.height;
+  for (int index = 0; index < components.size(); ++index) {
     const auto to = task.subsamples_last ? cuda::Subsampling{} : traits.subsampling(index);
-    task.sources[index] = {planes[index], cuda::Resampling::between(frame.subsampling(index), to)};
+    task.sources[index] = {components[index].plane, view.resampling(index, to)};
   }
 }
 

@@ -14,7 +14,7 @@ struct OutputPlan {
 
   Image target;  ///< The job's image, or its twin on the device.
   /// By the frame's components, without unwanted last ones. Some may be the target's own planes.
-  syntax::UpToFour<cuda::SamplePlane> planes;
+  syntax::UpToFour<cuda::BlockTarget> components;
   std::optional<cuda::ConvertTask> conversion;
 };
 

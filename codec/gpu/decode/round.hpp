@@ -1,9 +1,12 @@
 // One try at some pictures: where everything lies in scratch memory, and the launches over it.
 #pragma once
 
+#include "codec/gpu/decode/cover.hpp"
+#include "codec/gpu/decode/mending.hpp"
 #include "codec/gpu/decode/output_plan.hpp"
 #include "codec/gpu/decode/scan_plan.hpp"
 #include "codec/gpu/decode/table_set.hpp"
+#include "codec/gpu/gather.hpp"
 #include "cuda/decode/reconstruct.hpp"
 
 namespace gpujpeg::gpu {
@@ -12,15 +15,20 @@ namespace gpujpeg::gpu {
 class DecodeRound {
  public:
   /// Writes nothing to the memory. So if that turns out too small, grow it and plan again.
-  void plan(std::span<const detail::DecodeJob* const> jobs, bool is_cautious, Carver& device,
+  void plan(std::span<const detail::DecodeJob* const> jobs, Approach approach, Carver& device,
             Carver& pinned);
 
   /// After plan(): what to allocate beyond its needs, for a lone picture's successors.
-  std::size_t spare_device_bytes() const;
-  /// After plan(): the most that the arguments of launch() will hold.
+  MemoryUse spare_memory() const;
+  /// After plan(): the most that the arguments of launch_scans() will hold.
   MemoryUse memory_to_launch();
 
-  void launch(MailboxStore& mailboxes, TaskTable& task_table, cuda::Stream stream);
+  /// The first half finds every block.
+  void launch_scans(Gatherer& gatherer, MailboxStore& mailboxes, TaskTable& task_table,
+                    cuda::Stream stream);
+  /// Whether the first half must finish before the second is launched.
+  bool mends() const { return !inspections_.empty(); }
+  void launch_pixels(Coverer& coverer, cuda::Stream stream);
 
   /// Once the launches have finished.
   Result<detail::DecodeVerdict> verdict(std::size_t picture) const;
@@ -34,6 +42,8 @@ class DecodeRound {
     OutputPlan output;
     std::size_t first_scan;
     std::size_t scan_count = 0;
+    std::optional<Mending> mending{};
+    std::vector<Region> lost{};            // As that has found.
     std::int16_t* coefficients = nullptr;  // Room for any one plane of those that the host read.
   };
 
@@ -42,13 +52,15 @@ class DecodeRound {
     std::uint8_t* to;
   };
 
-  void plan_scan(const Picture& picture, const syntax::Scan& scan, Approach approach,
-                 Carver& device, Carver& pinned);
-  const std::uint8_t* plan_input(syntax::Bytes stuffed, std::uint8_t* copy, bool is_batch,
-                                 Carver& pinned);
+  void plan_picture(Picture& picture, Carver& device, Carver& pinned);
+  void plan_scan(const Picture& picture, const syntax::Scan& scan, Carver& device, Carver& pinned);
+  const std::uint8_t* plan_input(syntax::Bytes pinned_bytes, const cuda::ScanTask& task,
+                                 std::uint8_t* copy);
   void share_patience();
+  void bring_input(Gatherer& gatherer, cuda::Stream stream);
   static void transform(const Picture& picture, cuda::Stream stream);
 
+  Approach approach_{};
   TableSet tables_;
   std::vector<std::size_t> table_numbers_;  // For each scan.
   std::vector<Picture> pictures_;
@@ -56,8 +68,15 @@ class DecodeRound {
   std::vector<Copy> uploads_;
   std::vector<cuda::FetchTask> fetches_;
   std::vector<cuda::ScanTask> scans_;
+  std::vector<cuda::InspectTask> inspections_;
   std::vector<cuda::ReconstructTask> reconstructions_;
   std::vector<cuda::ConvertTask> conversions_;
+  std::vector<cuda::ConvertTask> video_conversions_;
+
+  // The second half's launches.
+  cuda::Tasks<cuda::ReconstructTask> to_reconstruct_{};
+  cuda::Tasks<cuda::ConvertTask> to_convert_{};
+  cuda::Tasks<cuda::ConvertTask> to_convert_video_{};
 };
 
 /// The most mailbox cells that such a scan takes.

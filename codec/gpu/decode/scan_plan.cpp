@@ -9,20 +9,60 @@
 namespace gpujpeg::gpu {
 namespace {
 
+namespace tuning = cuda::tuning;
+using cuda::ScanCut;
+
 constexpr std::size_t free_steps = 4000;
 
-// Wrong guesses take about as many MCUs to fall into step whatever an MCU's length, so a piece
-// about as long as an MCU keeps both their number and their work in proportion.
-std::uint32_t piece_bits_for(const syntax::Scan& scan, Approach approach) {
-  const auto& lengths = cuda::tuning::piece_bits;
-  const std::size_t mcu_bits = 8 * scan.data.size() / scan.mcus.area();
-  std::size_t index =
-      std::lower_bound(lengths.begin(), lengths.end() - 2, mcu_bits) - lengths.begin();
-  if (approach.fills_gpu) index = std::max(index, cuda::tuning::shortest_batch_piece);
-  if (approach.is_cautious) index = std::min(index + 3, lengths.size() - 1);
+std::size_t mcu_bits_of(const syntax::Scan& scan) {
+  return 8 * scan.data.size() / scan.mcus.area();
+}
+
+// Wrong guesses take about as many MCUs to fall into step whatever an MCU's length. With more than
+// about two sets of them in each MCU, a boundary would run out of seats.
+std::size_t piece_bits_for(const syntax::Scan& scan, Approach approach) {
+  const std::size_t least = approach.load == Load::batch ? tuning::shortest_batch_piece_bits
+                                                         : tuning::shortest_piece_bits;
+  std::size_t bits = std::max(mcu_bits_of(scan) / 4, least);
+  if (approach.is_cautious) bits = 8 * std::max(mcu_bits_of(scan), least);
   // A piece is walked three times, and a walk may take a step for each bit.
-  while (3 * lengths[index] > patience_for(scan)) --index;
-  return lengths[index];
+  return std::min<std::size_t>({bits, patience_for(scan) / 3, ScanCut::longest_piece_bits / 2});
+}
+
+// Guesses in every piece end the survey soonest, but only if the GPU has room for them.
+ScanCut cut_for(const syntax::Scan& scan, Approach approach) {
+  const std::size_t piece_bits = piece_bits_for(scan, approach);
+  const std::uint32_t sites =
+      std::min<std::uint32_t>(tuning::scan_threads / scan.blocks_per_mcu(), ScanCut::most_pieces);
+  const std::size_t dense_tiles = 8 * scan.data.size() / (sites * piece_bits);
+  const bool has_room =
+      approach.load == Load::nothing && mcu_bits_of(scan) <= 2 * piece_bits &&
+      dense_tiles <= std::size_t{tuning::dense_scan_tiles_per_sm} * approach.multiprocessors;
+  const std::uint32_t stride = has_room ? 1 : 2;
+  const std::uint32_t pieces = std::min(sites * stride, ScanCut::most_pieces);
+  const auto tile_bytes =
+      cuda::round_up<std::uint32_t>(pieces * piece_bits / 8, ScanCut::line_bytes);
+  // Whoever crosses a tile takes about a step for each of its bytes, at worst.
+  const std::uint32_t reach = approach.is_cautious ? patience_for(scan) / tile_bytes : 0;
+  return {.tile_bytes = tile_bytes,
+          .tile_pieces = pieces,
+          .guess_stride = stride,
+          .reach = std::clamp(reach, tuning::shortest_reach, tuning::longest_reach),
+          .lead_tiles = 0};
+}
+
+// Such an MCU has only symbol 0: a DC difference of size 0, and an end of block.
+std::uint32_t flat_window_of(const syntax::Scan& scan) {
+  std::uint64_t window = 0;
+  for (int bits = 0, member = 0; bits < 32; member = (member + 1) % scan.members.size()) {
+    const auto& [component, dc, ac, blocks] = scan.members[member];
+    for (std::size_t at = 0; at < 2 * blocks.area() && bits < 32; ++at) {
+      const cuda::HuffmanSpec::Code code = (at % 2 == 0 ? dc : ac).code_of(0);
+      if (code.bits == 0) return 0;
+      window |= std::uint64_t{code.value} << (64 - (bits += code.bits));
+    }
+  }
+  return window >> 32;
 }
 
 std::size_t scratch_bytes(cuda::ScanTask task) {
@@ -31,17 +71,36 @@ std::size_t scratch_bytes(cuda::ScanTask task) {
   return measure.size();
 }
 
-}  // namespace
-
-bool trim_to_plausible_size(syntax::Scan& scan) {
+// Bytes that look like the scan's end may be damage, so a scan to mend is not trimmed.
+bool has_plausible_size(syntax::Scan& scan, bool may_trim) {
   constexpr std::size_t bytes_per_block = 160;  // Noise at quality 100 takes about 100.
   constexpr std::size_t spare_bytes = 64 << 10;
   const std::size_t most = scan.block_count() * bytes_per_block + spare_bytes;
   if (scan.data.size() <= most) return true;
-  const std::size_t end = syntax::scan_end(scan.data.first(most));
+  const std::size_t end = may_trim ? syntax::scan_end(scan.data.first(most)) : most;
   if (end == most) return false;
   scan.data = scan.data.first(end + 2);
   return true;
+}
+
+bool has_too_many_tables(const syntax::Scan& scan) {
+  if (scan.members.size() <= cuda::max_table_pairs) return false;
+  for (const auto* one = scan.members.begin(); one != scan.members.end(); ++one) {
+    if (std::any_of(scan.members.begin(), one,
+                    [&](const auto& other) { return other.dc == one->dc && other.ac == one->ac; }))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool suits_kernels(detail::DecodeJob& job) {
+  syntax::ParsedJpeg& parsed = job.parsed;
+  if (parsed.coding != Coding::sequential || (job.mends && !parsed.has_one_scan())) return false;
+  return std::ranges::all_of(parsed.scans, [&](syntax::Scan& scan) {
+    return !has_too_many_tables(scan) && has_plausible_size(scan, !job.mends);
+  });
 }
 
 // Two tries must take under 1 ms plus twice libjpeg-turbo's time, and a step takes up to 85 ns.
@@ -62,12 +121,21 @@ cuda::ScanTask outline(const syntax::Scan& scan, Approach approach) {
   task.blocks_per_mcu = scan.blocks_per_mcu();
   task.block_count = scan.block_count();
   task.interval_blocks = scan.interval_mcus() * task.blocks_per_mcu;
-  task.piece_bits = piece_bits_for(scan, approach);
+  task.cut = cut_for(scan, approach);
   task.patience_steps = patience_for(scan);
+  task.flat_window = flat_window_of(scan);
   const std::size_t flat_bits = scan.flat_mcu_bits();
   if (!approach.is_cautious && flat_bits <= longest_plausible_flat_mcu_bits)
     task.flat_mcu_bits = flat_bits;
+  if (approach.load != Load::batch && reads_over_the_bus(task, approach))
+    task.cut.lead_tiles = tuning::scan_lead_bytes / task.cut.tile_bytes;
   return task;
+}
+
+// A larger tile reads its bytes twice. And tiles that wait for the bus keep others from working.
+bool reads_over_the_bus(const cuda::ScanTask& task, Approach approach) {
+  return task.cut.tile_bytes <= ScanCut::one_load_bytes &&
+         (approach.load == Load::nothing || task.stuffed_bytes <= tuning::scan_lead_bytes);
 }
 
 cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu) {
@@ -78,35 +146,27 @@ cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu) {
   task.block_count = mcus * blocks_per_mcu;
   task.interval_blocks = blocks_per_mcu;
   task.stuffed_bytes = std::min(task.block_count * bytes_per_block, most_bytes);
-  task.piece_bits =
-      std::max<std::size_t>(cuda::tuning::piece_bits[0], 8 * bytes_per_block * blocks_per_mcu);
+  task.cut.tile_bytes =
+      tuning::scan_threads / std::max(blocks_per_mcu, 4) * tuning::shortest_piece_bits / 8;
   return task;
 }
 
 std::uint8_t* carve(cuda::ScanTask& task, Carver& device) {
-  const std::size_t pieces = task.piece_capacity();
   task.words = device.take<std::uint32_t>((task.stuffed_bytes + cuda::BitReader::padding_bytes) /
                                           sizeof *task.words);
-  task.extent = device.take<cuda::ScanExtent>(1);
-  task.interval_ends = device.take<std::uint32_t>(task.interval_count() + 1);
-  task.piece_intervals = device.take<std::uint32_t>(pieces);
-  task.boundaries = device.take<cuda::Boundary>(pieces);
-
-  // The last arrays are not written until the stuffed bytes have been read, so the copy shares
-  // their place.
-  Carver for_copy = device;
-  std::uint8_t* const copy = for_copy.take(task.stuffed_bytes + cuda::FetchTask::alignment);
-  task.tallies = device.take<std::uint16_t>(pieces * cuda::Boundary::slots);
+  task.interval_ends = device.take<std::uint32_t>(task.interval_count());
   task.block_starts = device.take<std::uint32_t>(task.block_count);
-  if (for_copy.size() > device.size()) device = for_copy;
-  return copy;
+  return device.take(task.stuffed_bytes + cuda::FetchTask::alignment);
 }
 
-std::size_t spare_bytes_for(cuda::ScanTask task) {
-  const std::size_t bytes = scratch_bytes(task);
-  const std::size_t ordinary_bytes =
-      scratch_bytes(ordinary_limit(task.block_count / task.blocks_per_mcu, task.blocks_per_mcu));
-  return bytes <= ordinary_bytes ? ordinary_bytes - bytes : bytes / 4;
+MemoryUse spare_memory_for(cuda::ScanTask task) {
+  const auto spare = [](std::size_t bytes, std::size_t ordinary_bytes) {
+    return bytes <= ordinary_bytes ? ordinary_bytes - bytes : bytes / 4;
+  };
+  const cuda::ScanTask ordinary =
+      ordinary_limit(task.block_count / task.blocks_per_mcu, task.blocks_per_mcu);
+  return {spare(scratch_bytes(task), scratch_bytes(ordinary)),
+          spare(task.stuffed_bytes, ordinary.stuffed_bytes)};
 }
 
 Result<bool> kept_track(const cuda::DecodeReport& report) {

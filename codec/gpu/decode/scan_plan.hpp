@@ -2,15 +2,15 @@
 #pragma once
 
 #include "codec/gpu/scratch.hpp"
-#include "codec/syntax/frame.hpp"
+#include "codec/plan/decode_job.hpp"
 #include "cuda/decode/scan.hpp"
 
 namespace gpujpeg::gpu {
 
-/// Bytes after a scan are uploaded with it, which is cheaper than looking for its end. But if there
-/// are far more than its blocks could need, this looks. Returns false if the scan itself is so
-/// long.
-bool trim_to_plausible_size(syntax::Scan& scan);
+/// Whether the kernels can take a job's scans, or its one scan to mend it. Bytes after a scan are
+/// uploaded with it, which is cheaper than looking for its end. But if there are far more than its
+/// blocks could need, this looks and trims them off.
+bool suits_kernels(detail::DecodeJob& job);
 
 /// The steps that the survey may take over a scan. The host reads it in about that time.
 std::uint32_t patience_for(const syntax::Scan& scan);
@@ -18,13 +18,24 @@ std::uint32_t patience_for(const syntax::Scan& scan);
 /// After the survey has lost track. The host reads a small scan sooner than that would end.
 bool deserves_second_try(const syntax::Scan& scan);
 
+/// What else the GPU has to do.
+enum class Load {
+  nothing,
+  other_frames,  ///< Of other lanes.
+  batch,         ///< The other pictures of this one.
+};
+
 struct Approach {
-  bool fills_gpu;    ///< With other pictures.
+  int multiprocessors;
+  Load load;
   bool is_cautious;  ///< Slower, but loses track of far fewer scans.
 };
 
 /// Everything but the tables, the memory and the mailboxes.
 cuda::ScanTask outline(const syntax::Scan& scan, Approach approach);
+
+/// Whether a lone scan's kernel does better to read its bytes in pinned memory than from a copy.
+bool reads_over_the_bus(const cuda::ScanTask& task, Approach approach);
 
 /// A scan that needs as much scratch memory as a photograph of quality 95 can.
 cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu);
@@ -33,8 +44,9 @@ cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu);
 /// with room to shift them by the alignment.
 std::uint8_t* carve(cuda::ScanTask& task, Carver& device);
 
-/// What to allocate beyond that, so that the next frames of a video need no more.
-std::size_t spare_bytes_for(cuda::ScanTask task);
+/// What to allocate beyond that, so that the next frames of a video need no more. The pinned
+/// part is for a JPEG that must be gathered.
+MemoryUse spare_memory_for(cuda::ScanTask task);
 
 /// Once the kernels have finished: whether they kept track of the scan. Fails if it is damaged.
 Result<bool> kept_track(const cuda::DecodeReport& report);

@@ -13,9 +13,11 @@ bool are_alike(const cuda::TablesTask& one, const cuda::TablesTask& other) {
 }
 
 void add_member(const syntax::Scan::Member& member, cuda::TablesTask& task) {
-  const cuda::TablesTask::Pair& own = task.pairs[task.pair_count] = {member.dc, member.ac};
-  const auto pair = static_cast<int>(std::ranges::find(task.pairs, own) - task.pairs);
-  if (pair == task.pair_count) ++task.pair_count;
+  int pair = 0;
+  while (pair < task.pair_count &&
+         (task.pairs[pair].dc != member.dc || task.pairs[pair].ac != member.ac))
+    ++pair;
+  if (pair == task.pair_count) task.pairs[task.pair_count++] = {member.dc, member.ac};
   for (std::size_t left = member.mcu_blocks.area(); left > 0; --left) {
     task.pairs_by_block |= pair << 2 * task.blocks_per_mcu++;
   }

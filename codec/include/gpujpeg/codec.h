@@ -150,7 +150,7 @@ void gjc_release(gjc_ticket* ticket);
 
 typedef enum gjc_path {
   GJC_PATH_GPU = 0,
-  GJC_PATH_HYBRID = 1, /* The CPU undid the entropy coding, and the GPU did the rest. */
+  GJC_PATH_HYBRID = 1, /* The CPU undid the entropy coding or mended the scan. */
   GJC_PATH_CPU = 2
 } gjc_path;
 
@@ -187,6 +187,16 @@ typedef struct gjc_decode_options {
   uint32_t size;
   int32_t on_damage;   /* A gjc_on_damage. */
   uint64_t max_pixels; /* A larger JPEG is refused. The default is 16384 x 16384. */
+
+  /* 1, 2, 4 or 8. Each side is divided by it, and rounded up, as by djpeg -scale. */
+  int32_t scale_denominator;
+  /* Unless all four are 0, only this rectangle of the scaled picture is decoded. It must start on a
+   * chroma sample of the image's format. */
+  int32_t crop_x;
+  int32_t crop_y;
+  int32_t crop_width;
+  int32_t crop_height;
+  int32_t reserved; /* Keep it 0. */
 } gjc_decode_options;
 
 typedef enum gjc_coding {
@@ -207,7 +217,7 @@ typedef struct gjc_info {
 } gjc_info;
 
 /* Reads a JPEG's headers. What a decoder with these options would refuse for its kind or its size
- * is refused here too. `options` may be NULL. */
+ * is refused here too, and the size is that after scaling and cropping. `options` may be NULL. */
 gjc_status gjc_probe(const uint8_t* jpeg, size_t jpeg_bytes, const gjc_decode_options* options,
                      gjc_info* info);
 
@@ -215,7 +225,7 @@ typedef struct gjc_decode_item {
   uint32_t size;
   const uint8_t* jpeg; /* In host memory. */
   size_t jpeg_bytes;
-  const gjc_image* image;            /* Of the JPEG's size, in any format and colour space. */
+  const gjc_image* image; /* Of the size that gjc_probe() gives, in any format and colour space. */
   const gjc_decode_options* options; /* May be NULL. */
 } gjc_decode_item;
 

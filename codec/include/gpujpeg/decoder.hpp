@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "gpujpeg/device.hpp"
@@ -13,6 +14,14 @@
 struct gjc_decoder;
 
 namespace gpujpeg {
+
+/// What to decode of a JPEG. The image must have the size of the result.
+struct View {
+  /// 1, 2, 4 or 8. Each side is divided by it, and rounded up, as by `djpeg -scale`.
+  int scale_denominator = 1;
+  /// In pixels of the scaled picture. It must start on a chroma sample of the image's format.
+  std::optional<Region> crop{};
+};
 
 /// Decodes one frame at a time, for one thread at a time. Decoders share nothing, so several
 /// of them keep several frames in flight. After an error the next frame starts afresh.
@@ -54,7 +63,7 @@ class Decoder {
   /// restart intervals that are whole, and of one that is merely cut short, the MCUs before the
   /// cut. The rest is taken from `previous`, or is grey if that is null. `previous` must be
   /// complete, and like `image` in size and format. Progressive and arithmetic-coded JPEG instead
-  /// shows whatever its scans still give. This reads the scans on the CPU, and waits.
+  /// shows whatever its scans still give. It waits.
   Status conceal(std::span<const std::uint8_t> jpeg, const Image& image, const Image* previous,
                  CudaStream stream = nullptr);
 
@@ -62,6 +71,14 @@ class Decoder {
   /// only filler. Copies their pixels from `previous`, which is as for conceal(), and waits.
   /// Intervals count from 0 in the first scan. Any that the scan does not have are ignored.
   Status patch(std::span<const std::uint8_t> jpeg, std::span<const int> intervals,
+               const Image& image, const Image& previous, CudaStream stream = nullptr);
+
+  /// decode(), conceal() and patch() for a scaled or cropped picture.
+  Status decode(std::span<const std::uint8_t> jpeg, const View& view, const Image& image,
+                CudaStream stream = nullptr);
+  Status conceal(std::span<const std::uint8_t> jpeg, const View& view, const Image& image,
+                 const Image* previous, CudaStream stream = nullptr);
+  Status patch(std::span<const std::uint8_t> jpeg, const View& view, std::span<const int> intervals,
                const Image& image, const Image& previous, CudaStream stream = nullptr);
 
   /// The same decoder for the C API, which must not release it. Null once moved from.

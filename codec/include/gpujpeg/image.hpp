@@ -94,6 +94,14 @@ struct FormatInfo {
   bool decodable;  ///< Whether the decoder can write it. The encoder reads them all.
 };
 
+/// A rectangle of pixels.
+struct Region {
+  int x;
+  int y;
+  int width;
+  int height;
+};
+
 struct PlaneSize {
   std::size_t row_bytes;
   std::size_t rows;

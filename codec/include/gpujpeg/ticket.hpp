@@ -24,11 +24,12 @@ enum class OnDamage {
 struct DecodeOptions {
   OnDamage on_damage = OnDamage::fail;
   std::uint64_t max_pixels = default_max_pixels;
+  View view{};
 };
 
 enum class Path {
   gpu,
-  hybrid,  ///< The CPU undid the entropy coding, and the GPU did the rest.
+  hybrid,  ///< The CPU undid the entropy coding or mended the scan.
   cpu,
 };
 
@@ -87,6 +88,21 @@ inline gjc_image c_image(const Image& image) {
 }
 
 // In C, zero is the default. So a few values have other numbers there.
+inline gjc_decode_options c_options(const DecodeOptions& options) {
+  const View& view = options.view;
+  const Region crop = view.crop.value_or(Region{});
+  gjc_decode_options c{};
+  c.size = sizeof c;
+  c.on_damage = static_cast<std::int32_t>(options.on_damage);
+  c.max_pixels = std::max<std::uint64_t>(options.max_pixels, 1);
+  c.scale_denominator = view.scale_denominator;
+  c.crop_x = crop.x;
+  c.crop_y = crop.y;
+  c.crop_width = crop.width;
+  c.crop_height = crop.height;
+  return c;
+}
+
 inline gjc_encode_options c_options(const EncodeSettings& settings) {
   const int interval = settings.restart_interval;
   const int header = static_cast<int>(settings.header.value_or(Header::jfif));
@@ -189,15 +205,13 @@ inline Result<DecodeTicket> start(decltype(gjc_decode)& call, Decoder& decoder,
                                   std::span<const DecodeItem> items, const DecodeOptions& options,
                                   CudaStream stream) {
   return unless_out_of_memory([&]() -> Result<DecodeTicket> {
-    const gjc_decode_options c_options{sizeof c_options,
-                                       static_cast<std::int32_t>(options.on_damage),
-                                       std::max<std::uint64_t>(options.max_pixels, 1)};
+    const gjc_decode_options shared_options = c_options(options);
     std::vector<gjc_image> images(items.size());
     std::vector<gjc_decode_item> c_items(items.data() != nullptr ? items.size() : 0);
     for (std::size_t at = 0; at < c_items.size(); ++at) {
       images[at] = c_image(items[at].image);
       c_items[at] = {sizeof(gjc_decode_item), items[at].jpeg.data(), items[at].jpeg.size(),
-                     &images[at], &c_options};
+                     &images[at], &shared_options};
     }
     gjc_ticket* ticket = nullptr;
     const gjc_status status =

@@ -63,7 +63,7 @@ class Decode final : public Job {
   int run(std::size_t frame) override {
     const auto jpeg = clip_[frame].jpeg.bytes();
     must(previous_ ? decoder_.conceal(jpeg, output_.image, &previous_->image)
-                   : decoder_.decode(jpeg, output_.image));
+                   : decoder_.decode(jpeg, clip_[frame].view, output_.image));
     return 1;
   }
 

@@ -222,7 +222,8 @@ class DecoupledDecode final : public NvjpegDecode {
 };
 
 bool can_decode(const Workload& workload) {
-  return workload.task != Task::encode && !workload.has_loss() && formats_of(workload.layout);
+  return workload.task != Task::encode && !workload.has_loss() && workload.is_whole() &&
+         formats_of(workload.layout);
 }
 
 }  // namespace

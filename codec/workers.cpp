@@ -1,4 +1,4 @@
-#include "codec/run/workers.hpp"
+#include "codec/workers.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-namespace gpujpeg::run {
+namespace gpujpeg {
 
 class Workers::Crew {
  public:
@@ -86,4 +86,4 @@ void Workers::post(std::function<void()> task) {
   if (getpid() != process_ || !crew_->take(task)) task();
 }
 
-}  // namespace gpujpeg::run
+}  // namespace gpujpeg

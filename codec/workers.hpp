@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 
-namespace gpujpeg::run {
+namespace gpujpeg {
 
 class Workers {
  public:
@@ -27,4 +27,4 @@ class Workers {
   std::unique_ptr<Crew> crew_;
 };
 
-}  // namespace gpujpeg::run
+}  // namespace gpujpeg

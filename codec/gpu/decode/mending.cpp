@@ -1,0 +1,69 @@
+#include "codec/gpu/decode/mending.hpp"
+
+#include "codec/syntax/markers.hpp"
+
+namespace gpujpeg::gpu {
+namespace {
+
+constexpr std::size_t marker_bytes = 2;
+
+// The kernels stop at an interval that has no data, so one that is missing gets this.
+constexpr std::array<std::uint8_t, 1> filler{};
+
+bool has_no_data(const Interval& interval) {
+  return std::ranges::all_of(interval.stuffed, [](std::uint8_t byte) { return byte == 0xFF; });
+}
+
+}  // namespace
+
+Mending::Mending(const detail::DecodeJob& job, Carver& pinned)
+    : job_(&job), intervals_(find_intervals(scan())) {
+  std::erase_if(intervals_, has_no_data);
+  numbers_ = intervals_.empty() ? 1 : intervals_.back().number + 1;
+  bytes_ = (numbers_ - 1) * marker_bytes + (numbers_ - intervals_.size()) * filler.size();
+  for (const Interval& interval : intervals_) bytes_ += interval.stuffed.size();
+  data_ = pinned.take(bytes_);
+  readings_ = pinned.take<cuda::IntervalReading>(numbers_);
+  trusted_mcus_ = pinned.take<std::uint32_t>(scan().interval_count());
+}
+
+syntax::Scan Mending::mended_scan() const {
+  syntax::Scan mended = scan();
+  mended.data = {data_, bytes_};
+  return mended;
+}
+
+cuda::InspectTask Mending::start(const cuda::ScanTask& scan) const {
+  std::uint8_t* out = data_;
+  auto next = intervals_.begin();
+  for (std::size_t number = 0; number < numbers_; ++number) {
+    if (number > 0) {
+      *out++ = 0xFF;
+      *out++ = syntax::marker::restart_after(number - 1);
+    }
+    const bool is_there = next != intervals_.end() && next->number == number;
+    out = std::ranges::copy(is_there ? next++->stuffed : syntax::Bytes(filler), out).out;
+  }
+  std::fill_n(readings_, numbers_, cuda::IntervalReading{});
+  const std::size_t blocks =
+      std::min<std::size_t>(numbers_ * scan.interval_blocks, scan.block_count);
+  return {scan, static_cast<std::uint32_t>(blocks), readings_};
+}
+
+std::vector<Region> Mending::judge() const {
+  std::fill_n(trusted_mcus_, scan().interval_count(), 0);
+  detail::McuRegions lost(job_->parsed);
+  std::size_t known = 0;  // The MCUs before this one have been judged.
+  for (const Interval& interval : intervals_) {
+    const std::size_t trusted = interval.trusted_mcus(scan(), readings_[interval.number]);
+    if (trusted == 0) continue;
+    trusted_mcus_[interval.number] = trusted;
+    const std::size_t first = interval.number * scan().interval_mcus();
+    lost.add(known, first);
+    known = first + trusted;
+  }
+  lost.add(known, scan().mcus.area());
+  return job_->view.in_image(lost.regions(), job_->image.format);
+}
+
+}  // namespace gpujpeg::gpu
