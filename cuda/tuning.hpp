@@ -18,13 +18,15 @@ inline constexpr int estimate_teams = 8;
 inline constexpr int fetch_threads = 128;
 inline constexpr int fetch_tile_bytes = 128 << 10;
 inline constexpr int scan_threads = 256;
+inline constexpr int scan_tiles_per_sm = 4;
 inline constexpr int reconstruct_threads = 128;
+inline constexpr int reconstruct_tiles_per_sm = 6;
 inline constexpr int convert_threads = 128;
 
-/// With these, a scan's tile is just one load or two. A batch fills the GPU anyway, and longer
-/// pieces waste less work.
+/// With these, a scan's tile is just one load or two. When the GPU is full, longer pieces waste
+/// less work.
 inline constexpr std::size_t shortest_piece_bits = 388;
-inline constexpr std::size_t shortest_batch_piece_bits = 776;
+inline constexpr std::size_t shortest_crowded_piece_bits = 776;
 
 /// Up to so many tiles on each multiprocessor, a scan has guesses in every piece.
 inline constexpr int dense_scan_tiles_per_sm = 2;
@@ -32,6 +34,9 @@ inline constexpr int dense_scan_tiles_per_sm = 2;
 /// Each tile of a scan's reach adds half a microsecond.
 inline constexpr uint32_t shortest_reach = 2;
 inline constexpr uint32_t longest_reach = 16;
+
+/// What crosses the bus while one tile works.
+inline constexpr std::size_t bytes_in_a_tiles_life = 2 << 20;
 
 /// Enough reads to fill the bus. With more at once, a scan's first tiles would be served late.
 inline constexpr uint32_t scan_lead_bytes = 384 << 10;

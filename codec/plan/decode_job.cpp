@@ -4,7 +4,6 @@
 
 #include "codec/failure.hpp"
 #include "codec/plan/color.hpp"
-#include "codec/plan/limits.hpp"
 
 namespace gpujpeg::detail {
 
@@ -35,12 +34,9 @@ Status plan_decoding(syntax::Bytes jpeg, const View& view, const Image& image,
                      std::uint64_t max_pixels, DecodeJob& job) {
   if (const FormatInfo& format = format_info(image.format); !format.decodable)
     return misuse("the decoder cannot write ", format.name);
-  Result<syntax::ParsedJpeg> parsed =
-      parse_within_limits(jpeg, syntax::Reach::all_scans, max_pixels);
-  if (!parsed) return parsed.error();
-  GPUJPEG_TRY(plan_view(view, parsed->frame, parsed->meaning.model.is_rgb, image, job.view));
+  GPUJPEG_TRY(job.headers.parse(jpeg, max_pixels, job.parsed));
+  GPUJPEG_TRY(plan_view(view, job.parsed.frame, job.parsed.meaning.model.is_rgb, image, job.view));
   job.jpeg = jpeg;
-  job.parsed = *std::move(parsed);
   job.color = color_transform(job.parsed.meaning.model, color_model_of(image));
   job.image = image;
   job.coefficients = nullptr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/coefficients.hpp"
+#include "codec/plan/limits.hpp"
 #include "codec/plan/view.hpp"
 #include "codec/syntax/parser.hpp"
 #include "cuda/portable/color.hpp"
@@ -16,6 +17,7 @@ struct DecodeVerdict {
 struct DecodeJob {
   syntax::Bytes jpeg;
   syntax::ParsedJpeg parsed;
+  RecentHeaders headers;       ///< That was made from. A lane uses its jobs again.
   cuda::ColorTransform color;  ///< From the JPEG's samples to the image's.
   Image image;
   ViewPlan view;

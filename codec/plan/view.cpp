@@ -55,10 +55,11 @@ Result<Region> shown_by(const View& view, syntax::Size jpeg_size) {
                 width, "x", height);
 }
 
-// Its corner is on the grid of every subsampling, and of the alternation in libjpeg's rounding.
+// Its corner is on the grid of every subsampling, of the alternation in libjpeg's rounding, and of
+// the usual MCUs.
 Region ViewPlan::window() const {
   constexpr int margin = 8;
-  constexpr int grid = 12;
+  constexpr int grid = 48;
   const int x = std::max(crop.x - margin, 0) / grid * grid;
   const int y = std::max(crop.y - margin, 0) / grid * grid;
   return {x, y, std::min(crop.x + crop.width + margin, size.width) - x,

@@ -36,8 +36,13 @@ struct ConvertTask {
 void preload_convert_kernel();
 void launch_convert(const Tasks<ConvertTask>& tasks, Stream stream);
 
-/// A quicker kernel takes these: 4:2:0 to aligned 4:2:0 or RGB, of whole cells of 8x4 pixels.
-bool is_common_video(const ConvertTask& task);
+/// The last two are for launch_convert_video(). For the first of them, each row's first sample must
+/// be the aligned one instead.
+enum class ConvertKernel { general, video_to_rgb, video_to_yuv };
+
+/// The planes' memory is not looked at.
+ConvertKernel kernel_for(const ConvertTask& task);
+
 void preload_convert_video_kernel();
 void launch_convert_video(const Tasks<ConvertTask>& tasks, Stream stream);
 

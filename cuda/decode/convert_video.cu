@@ -1,4 +1,4 @@
-// Convert's work for the frames that video mostly has, in a third of the instructions.
+// Convert's work for 4:2:0, which video mostly has, in a third of the instructions.
 #include "cuda/decode/convert.hpp"
 #include "cuda/portable/bytes.hpp"
 #include "cuda/tile/stage.cuh"
@@ -10,26 +10,36 @@ namespace decode {
 // A thread takes 8x4 pixels, and a warp 32 such cells side by side.
 struct ConvertVideo {
   static constexpr int max_threads = tuning::convert_threads;
-  static constexpr int min_tiles_per_sm = 1024 / max_threads;
+  static constexpr int min_tiles_per_sm = 768 / max_threads;
   static constexpr int cell_width = 8;
   static constexpr int cell_height = 4;
   using Task = ConvertTask;
   struct Shared {};
 
-  static constexpr uint32_t cells_across(const Surface& target) {
-    return target.width / cell_width;
+  static constexpr bool is_rgb(const Surface& target) {
+    return target.layout == Layout::packed_32 || target.layout == Layout::packed_24;
+  }
+
+  // For RGB the cells are aligned in the source, and may start before the target.
+  static constexpr int first_x(const ConvertTask& task) {
+    return is_rgb(task.target) ? -(task.left % cell_width) : 0;
+  }
+  static constexpr int first_y(const ConvertTask& task) { return -(task.top % 2); }
+
+  static constexpr uint32_t cells_across(const ConvertTask& task) {
+    return divide_rounding_up(task.target.width - first_x(task), +cell_width);
   }
 
   static constexpr uint32_t tiles(const ConvertTask& task) {
-    return divide_rounding_up<uint32_t>(
-        cells_across(task.target) * (task.target.height / cell_height), max_threads);
+    const uint32_t down = divide_rounding_up(task.target.height - first_y(task), +cell_height);
+    return divide_rounding_up<uint32_t>(cells_across(task) * down, max_threads);
   }
 
   GPUJPEG_DEVICE static void run(const ConvertTask& task, TilePlace place, Shared& /*shared*/) {
     const Surface& target = task.target;
     const uint32_t index = place.index * max_threads + thread_index();
-    const int x = index % cells_across(target) * cell_width;
-    const int y = index / cells_across(target) * cell_height;
+    const int x = first_x(task) + static_cast<int>(index % cells_across(task)) * cell_width;
+    const int y = first_y(task) + static_cast<int>(index / cells_across(task)) * cell_height;
     if (y >= target.height) return;
     if (target.layout == Layout::packed_32) {
       to_rgb<4>(task, x, y);
@@ -49,7 +59,8 @@ struct ConvertVideo {
   GPUJPEG_DEVICE static void load_luma(const ConvertTask& task, int x, int y, Bytes<8>* rows) {
 #pragma unroll
     for (int row = 0; row < cell_height; ++row)
-      rows[row] = load<8>(task, 0, task.left + x, task.top + y + row);
+      rows[row] =
+          load<8>(task, 0, task.left + x, std::min(task.top + y + row, task.source_height - 1));
   }
 
   GPUJPEG_DEVICE static void to_yuv(const ConvertTask& task, int x, int y) {
@@ -98,9 +109,11 @@ struct ConvertVideo {
 
     GPUJPEG_DEVICE static ChromaRun load(const SamplePlane& plane, int x, int y) {
       const uint8_t* own = plane.row(std::clamp(y, 0, plane.height - 1)) + x;
-      const uint32_t middle = Bytes<4>::load(own).words[0];
+      const int last = plane.width - 1 - x;
+      uint32_t middle = Bytes<4>::load(own).words[0];
+      if (last < 3) middle = permute(middle, 0, last == 2 ? 0x2210 : last * 0x1110);
       const uint32_t before = own[x > 0 ? -1 : 0];
-      const uint32_t after = own[x + 4 < plane.width ? 4 : 3];
+      const uint32_t after = own[std::min(last, 4)];
       return {{permute(middle, before, 0x2104), permute(middle, after, 0x4321)}};
     }
 
@@ -144,12 +157,26 @@ struct ConvertVideo {
                                                 task.color.apply(2, luma[row][at], cb, 0), 255),
                                    0, order);
       }
-      uint8_t* const to = channels[0].row(y + row) + x * pixel_bytes;
+      if (y + row < 0 || y + row >= task.target.height) continue;
       if constexpr (pixel_bytes == 4) {
-        pixels.store(to);
+        store_pixels(pixels, task.target, x, y + row);
       } else {
-        without_fourth_bytes(pixels).store(to);
+        store_pixels(without_fourth_bytes(pixels), task.target, x, y + row);
       }
+    }
+  }
+
+  template <int count>
+  GPUJPEG_DEVICE static void store_pixels(const Bytes<count>& pixels, const Surface& target, int x,
+                                          int y) {
+    constexpr int pixel_bytes = count / cell_width;
+    uint8_t* const row = target.channels[0].row(y);
+    if (x < 0 || x + cell_width > target.width) {
+      pixels.store_part(row, x * pixel_bytes, (target.width - x) * pixel_bytes);
+    } else if (target.aligned && x % cell_width == 0) {
+      pixels.store(row + x * pixel_bytes);
+    } else {
+      pixels.store_unaligned(row + x * pixel_bytes);
     }
   }
 
@@ -169,20 +196,24 @@ struct ConvertVideo {
 
 }  // namespace decode
 
-bool is_common_video(const ConvertTask& task) {
+ConvertKernel kernel_for(const ConvertTask& task) {
   using decode::ConvertVideo;
   const Surface& target = task.target;
+  const auto resamples = [&](const Resampling& chroma) {
+    return task.fourth == Fourth::none && !task.subsamples_last &&
+           task.sources[1].plane.width > 2 && task.sources[0].resampling == Resampling{} &&
+           task.sources[1].resampling == chroma && task.sources[2].resampling == chroma;
+  };
   const auto& weights = task.color.weights;
-  const bool is_rgb = (target.layout == Layout::packed_32 || target.layout == Layout::packed_24) &&
-                      weights[0][1] == 0 && weights[2][2] == 0;
-  const bool is_yuv =
+  if (ConvertVideo::is_rgb(target) && weights[0][1] == 0 && weights[2][2] == 0 &&
+      resamples({{2, 2}, {}}))
+    return ConvertKernel::video_to_rgb;
+  const bool has_whole_cells = target.aligned && target.width % ConvertVideo::cell_width == 0 &&
+                               target.height % ConvertVideo::cell_height == 0;
+  const bool is_420 =
       target.layout == Layout::planar_420 || target.layout == Layout::semiplanar_420;
-  const Resampling chroma = is_rgb ? Resampling{{2, 2}, {}} : Resampling{};
-  return (is_rgb || is_yuv) && target.aligned && target.width % ConvertVideo::cell_width == 0 &&
-         target.height % ConvertVideo::cell_height == 0 && task.left % 2 == 0 &&
-         task.top % 2 == 0 && task.fourth == Fourth::none && !task.subsamples_last &&
-         task.sources[1].plane.width != 0 && task.sources[0].resampling == Resampling{} &&
-         task.sources[1].resampling == chroma && task.sources[2].resampling == chroma;
+  return is_420 && has_whole_cells && resamples({}) ? ConvertKernel::video_to_yuv
+                                                    : ConvertKernel::general;
 }
 
 void preload_convert_video_kernel() { preload_stage<decode::ConvertVideo>(); }

@@ -25,7 +25,7 @@ struct Prediction {
 // DCs are a prefix sum and their stores join up.
 struct Reconstruct {
   static constexpr int max_threads = tuning::reconstruct_threads;
-  static constexpr int min_tiles_per_sm = 768 / max_threads;
+  static constexpr int min_tiles_per_sm = tuning::reconstruct_tiles_per_sm;
   using Component = ReconstructTask::Component;
   using Coefficients = CoefficientStore<max_threads>;
   using Predictions = GridScan<Prediction, max_threads>;
@@ -72,20 +72,21 @@ struct Reconstruct {
     if (thread_index() < block_size) shared.quant[thread_index()] = component.quant[thread_index()];
     clear_bytes(&shared.coefficients, sizeof shared.coefficients);
 
-    BitReader reader(in_register(scan.words), start);
+    BitReader reader(scan.words, start);
     const Symbol dc = find_symbol(tables.dc, tables.dc_search, reader.window());
     const Prediction own{static_cast<int16_t>(dc.value(reader.window())), place.restarts};
     reader.skip(dc.packed);
     if (!claim.holds()) return;
     const Prediction sum = shared.predictions.scan(own, task.mailboxes, tile.index).before() + own;
+    Shared& at_hand = with_address_in_register(shared);
     if (!place.is_in_scan ||
         !(component.target.wants(place.x, place.y) || place.is_filler(component)))
       return;
 
-    const Coefficients::Block coefficients = shared.coefficients.own();
+    const Coefficients::Block coefficients = at_hand.coefficients.own();
     if (place.is_trusted) {
       coefficients[0] = dequantize(sum.dc, shared.quant[0]);
-      if (!decode_ac(reader, shared, tables.ac_search, coefficients) || dc.is_bad_code())
+      if (!decode_ac(reader, at_hand, tables.ac_search, coefficients) || dc.is_bad_code())
         scan.report->bad_code = 1;
     }
     if (!component.target.wants(place.x, place.y)) return;

@@ -13,7 +13,7 @@ namespace decode {
 // scan is at work while its end is still crossing the bus.
 struct Scan {
   static constexpr int max_threads = tuning::scan_threads;
-  static constexpr int min_tiles_per_sm = 1024 / max_threads;
+  static constexpr int min_tiles_per_sm = tuning::scan_tiles_per_sm;
   using Task = ScanTask;
   using Unstuff = Unstuffer<max_threads>;
   using Survey = Surveyor<max_threads>;

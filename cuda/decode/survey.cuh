@@ -5,15 +5,12 @@
 // in. Whoever first brings a state to a boundary decodes the next piece from it too, and links the
 // two. Since that holds for the state at the scan's start, it holds for every true state.
 //
-// States that reach a tile's end are handed over to the next tile. No tile can know that the last
-// has come, so it listens until the `reach` tiles before it have fallen idle, one after another.
-//
-// In a stream made to defeat this, guesses never meet. The true state then outruns that reach, or
-// the tile's patience, and the index reports a lost track.
+// In a stream made to defeat this, guesses never meet. The true state then outruns the relay's
+// reach or the tile's patience, and the index reports a lost track.
 #pragma once
 
 #include "cuda/decode/boundaries.cuh"
-#include "cuda/tile/look_back.cuh"
+#include "cuda/decode/relay.cuh"
 
 namespace gpujpeg::cuda::decode {
 
@@ -21,7 +18,7 @@ namespace gpujpeg::cuda::decode {
 template <int threads>
 class Surveyor {
  public:
-  static constexpr int cells_per_tile = Boundaries::seats_each;
+  static constexpr int cells_per_tile = Relay::cells_per_tile;
 
   /// Starts and ends with a barrier.
   GPUJPEG_DEVICE void run(const Terrain& terrain, Boundaries& boundaries, const Mailboxes& boxes,
@@ -31,7 +28,8 @@ class Surveyor {
     sync_tile();
 
     const uint32_t pieces = terrain.pieces.count();
-    Relay relay{boxes, tile, terrain.task.cut.reach};
+    const bool relays = warp_index() == threads / warp_size - 1;
+    Relay relay(boxes, tile, terrain.task.cut.reach);
     Walker walker{};
     bool active = guess(terrain, tile, walker);
 
@@ -42,16 +40,27 @@ class Surveyor {
         if (advance(terrain, boundaries, walker, counter) && walker.piece < pieces) enqueue(walker);
         atomic_max(&spent_steps_, counter.steps);
       }
-      sync_tile();
-      if (warp_index() == threads / warp_size - 1) hand_over(terrain, boundaries, relay, served);
+      if (relays) {
+        if (ballot(active) == 0) doze();  // While the tile before tells of its last round.
+        adopt(boundaries, relay.listen());
+      }
       sync_tile();
 
-      spent_steps = spent_steps_;
+      const uint16_t exit =
+          relays ? Boundaries::state_in(boundaries.seats[pieces][lane_index()]) : 0;
+      if (tickets_ == served) {
+        sync_tile();  // All have seen that.
+        if (relays) adopt(boundaries, relay.idle(exit));
+        sync_tile();
+        if (tickets_ == served) return;
+      } else if (relays) {
+        relay.tell(exit);
+      }
       const uint32_t waiting = std::min<uint32_t>(tickets_ - served, threads);
-      if (waiting == 0) return;
       active = thread_index() < static_cast<int>(waiting);
       if (active) walker = queue_[(served + thread_index()) % queue_size];
       served += waiting;
+      spent_steps = spent_steps_;
       sync_tile();  // The queue and its counts have been read.
     }
   }
@@ -83,21 +92,6 @@ class Surveyor {
     GPUJPEG_DEVICE void interval_end(uint32_t /*position*/, bool /*ends_scan*/) {
       tally = {Tally::restarted};
     }
-  };
-
-  // What a tile tells the next about one seat of their boundary.
-  struct Handover {
-    uint16_t state;
-    uint16_t idle_tiles;
-  };
-
-  // Of the warp that hands over.
-  struct Relay {
-    Mailboxes boxes;
-    uint32_t tile;
-    uint32_t reach;
-    uint32_t idle_tiles = 0;  // In a row, up to this one, whose walkers have all been followed.
-    uint32_t idle_before = tile == 0 ? reach : 0;  // The same, up to the one before.
   };
 
   GPUJPEG_DEVICE void enqueue(const Walker& walker) {
@@ -183,44 +177,11 @@ class Surveyor {
     return {Boundaries::nowhere, false};
   }
 
-  // A lane for each seat. It returns once there is a walker in the queue, or none will come.
-  GPUJPEG_DEVICE void hand_over(const Terrain& terrain, Boundaries& boundaries, Relay& relay,
-                                uint32_t served) {
-    const uint16_t state =
-        Boundaries::state_in(boundaries.seats[terrain.pieces.count()][lane_index()]);
-    const auto tell = [&](bool is_idle) {
-      if (is_idle) relay.idle_tiles = std::min(relay.idle_before + 1, relay.reach);
-      const Handover own{state, static_cast<uint16_t>(relay.idle_tiles)};
-      send<Handover>(relay.boxes, relay.tile * cells_per_tile + lane_index(), {own, false});
-    };
-    const bool is_busy = ballot(tickets_ != served) != 0;
-    // The first tile has not followed the scan's first state yet.
-    if (relay.tile > 0) tell(!is_busy);
-    while (true) {
-      const uint32_t idle_before = relay.idle_before;
-      if (listen(boundaries, relay) || is_busy) return;
-      if (relay.idle_before != idle_before || relay.tile == 0) tell(true);
-      if (relay.idle_before == relay.reach) return;
-      back_off();
-    }
-  }
-
-  // Queues the states that are new at the tile's start, and returns whether there were any.
-  GPUJPEG_DEVICE bool listen(Boundaries& boundaries, Relay& relay) {
-    Handover heard{};
-    if (relay.tile > 0) {
-      heard = peek<Handover>(relay.boxes, (relay.tile - 1) * cells_per_tile + lane_index());
-      while (ballot(heard.idle_tiles <= relay.idle_before) == 0) ++relay.idle_before;
-    } else if (lane_index() == 0) {
-      heard.state = State{}.packed();
-    }
-    uint32_t& seat = boundaries.seats[0][lane_index()];
-    const bool is_new = heard.state != 0 && seat == 0;
-    if (is_new) {
-      seat = heard.state;
-      enqueue({heard.state, 0, static_cast<uint8_t>(lane_index())});
-    }
-    return ballot(is_new) != 0;
+  // Each lane has a state for its own seat at the tile's start, or 0.
+  GPUJPEG_DEVICE void adopt(Boundaries& boundaries, uint16_t state) {
+    if (state == 0) return;
+    boundaries.seats[0][lane_index()] = state;
+    enqueue({state, 0, static_cast<uint8_t>(lane_index())});
   }
 
   Walker queue_[queue_size];

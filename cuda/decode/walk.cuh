@@ -109,7 +109,7 @@ GPUJPEG_DEVICE State walk(const Terrain& terrain, uint32_t piece, const State& s
   const Pieces& pieces = terrain.pieces;
   const uint32_t begin = pieces.begin(piece);
   uint32_t interval = pieces.first_interval(piece);
-  BitReader reader(in_register(task.words), begin + state.overhang_bits);
+  BitReader reader(task.words, begin + state.overhang_bits);
   const uint32_t end = warm_cache(task, begin, pieces.end(piece));
   Cursor cursor(terrain.tables, state);
   uint32_t limit = pieces.interval_end(task, interval);

@@ -22,4 +22,8 @@ struct EstimateTask : McuSource {
 void preload_estimate_kernel();
 void launch_estimate(const Tasks<EstimateTask>& tasks, Stream stream);
 
+/// Both at once, for an encoding that has guessed the result.
+void launch_estimate_beside(const EstimateTask& estimate, const EncodeTask& encoding,
+                            Stream stream);
+
 }  // namespace gpujpeg::cuda

@@ -70,14 +70,8 @@ GPUJPEG_DEVICE void store_relaxed(uint64_t* cell, uint64_t value) {
 /// Lets other threads run while this one waits for them.
 GPUJPEG_DEVICE void back_off() { __nanosleep(20); }
 
-/// The same pointer to global memory. Left alone, the compiler reads it from the kernel's
-/// parameters on each turn of a loop.
-template <typename Item>
-GPUJPEG_DEVICE Item* in_register(Item* pointer) {
-  asm("" : "+l"(pointer));
-  __builtin_assume(__isGlobal(pointer));
-  return pointer;
-}
+/// The same for about as long as a word takes from one tile to another.
+GPUJPEG_DEVICE void doze() { __nanosleep(600); }
 
 /// The same object in shared memory. Left alone, the compiler works its address out again on each
 /// turn of a loop, from a special register that is slow to read. Needs the whole warp.

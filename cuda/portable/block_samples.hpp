@@ -67,25 +67,33 @@ struct BlockTarget {
     };
     if (side == 8 && is_aligned) {
       each_row(8, [&](const Bytes<8>& row) { row.store(to); });
-    } else if (side == 8) {
-      each_row(8, [&](const Bytes<8>& row) { row.store_unaligned(to); });
     } else if (side == 4 && is_aligned) {
       each_row(4, [&](const Bytes<8>& row) { Bytes<4>{{row.words[0]}}.store(to); });
+    } else if (side == 2) {
+      each_row(2, [&](const Bytes<8>& row) {
+        to[0] = row[0];
+        to[1] = row[1];
+      });
+    } else if (side == 1) {
+      *to = samples[0][0];
     } else {
       store_part(samples, x, y);
     }
   }
 
  private:
-  GPUJPEG_DEVICE void store_part(const BlockSamples& samples, int x, int y) const {
-    const int skipped = std::max(-x, 0);
-    const int count = std::min(scale.side(), plane.width - x) - skipped;
-    const int rows = std::min(scale.side(), plane.height - y);
+  // The rows move up in turn, which keeps this rare code short and the samples in registers.
+  GPUJPEG_DEVICE void store_part(BlockSamples samples, int x, int y) const {
+    const int columns = std::min(scale.side(), plane.width - x);
+#pragma unroll 1
+    for (const int end = std::min(y + scale.side(), plane.height); y < end; ++y) {
+      if (y >= 0 && x >= 0 && columns == block_side) {
+        samples[0].store_unaligned(plane.row(y) + x);
+      } else if (y >= 0) {
+        samples[0].store_part(plane.row(y), x, columns);
+      }
 #pragma unroll
-    for (int row = 0; row < block_side; ++row) {
-      if (row >= rows) return;
-      if (y + row >= 0)
-        samples[row].from(skipped).scatter(plane.row(y + row) + x + skipped, count, 1);
+      for (int row = 1; row < block_side; ++row) samples[row - 1] = samples[row];
     }
   }
 };

@@ -83,11 +83,12 @@ struct alignas(access_alignment(count)) [[gnu::may_alias]] Bytes {
 
   static constexpr int end_offset(int at, int head) { return at < head ? at : count - 4 + at; }
 
-  /// Without its first `skipped` bytes, of fewer than 8. Zeros follow.
-  GPUJPEG_DEVICE Bytes from(int skipped) const {
-    static_assert(count == 8);
-    const uint64_t rest = (uint64_t{words[1]} << 32 | words[0]) >> 8 * skipped;
-    return {{static_cast<uint32_t>(rest), static_cast<uint32_t>(rest >> 32)}};
+  /// Writes the first `wanted` bytes from row[offset] on, without those that fall before the row.
+  GPUJPEG_DEVICE void store_part(uint8_t* row, int offset, int wanted) const {
+#pragma unroll
+    for (int at = 0; at < count; ++at) {
+      if (at >= -offset && at < wanted) row[int64_t{offset} + at] = words[at / 4] >> at % 4 * 8;
+    }
   }
 
   /// Writes the first `wanted` bytes one by one, `step` apart.

@@ -109,6 +109,41 @@ struct BatchKernel {
   }
 };
 
+/// Two lone tasks side by side, neither of which needs the other.
+template <typename First, typename Second>
+struct PairKernel {
+  static constexpr int max_threads = std::max(First::max_threads, Second::max_threads);
+  static constexpr int min_tiles_per_sm =
+      std::min(First::min_tiles_per_sm, Second::min_tiles_per_sm);
+
+  struct Params {
+    typename First::Task first;
+    typename Second::Task second;
+    uint32_t first_tiles;
+  };
+
+  union Shared {
+    TileMemory<First> first;
+    TileMemory<Second> second;
+  };
+
+  GPUJPEG_DEVICE static void run(const Params& params, Shared& shared) {
+    const uint32_t split = params.first_tiles;
+    if (tile_index() < split) {
+      run_tile<First>(params.first, {tile_index(), split}, shared.first);
+    } else {
+      run_tile<Second>(params.second, {tile_index() - split, tile_count() - split}, shared.second);
+    }
+  }
+};
+
+template <typename First, typename Second>
+void launch_pair(const typename First::Task& first, const typename Second::Task& second,
+                 Stream stream, int threads) {
+  launch<PairKernel<First, Second>>({First::tiles(first) + Second::tiles(second), threads},
+                                    {first, second, First::tiles(first)}, stream);
+}
+
 template <typename Stage>
 void preload_stage() {
   preload<LoneKernel<Stage>>();

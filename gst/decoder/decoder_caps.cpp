@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "gst/common/element_type.hpp"
 #include "gst/common/raw_video.hpp"
 
 namespace gpujpeg::plugin {
@@ -102,6 +103,23 @@ void choose_chroma_site(GstStructure* chosen, const GstStructure* allowed) {
 
 }  // namespace
 
+GType scale_type() {
+  static constexpr GEnumValue values[] = {{1, "The JPEG's own size", "1/1"},
+                                          {2, "Half of its width and height", "1/2"},
+                                          {4, "A quarter of them", "1/4"},
+                                          {8, "An eighth of them", "1/8"},
+                                          {}};
+  static const GType type = define_enum("GstGpuJpegScale", values);
+  return type;
+}
+
+Owned<GstCaps> without_sizes(Owned<GstCaps> caps) {
+  caps.reset(gst_caps_make_writable(caps.release()));
+  for (guint i = 0; i < gst_caps_get_size(caps.get()); ++i)
+    gst_structure_remove_fields(gst_caps_get_structure(caps.get(), i), "width", "height", nullptr);
+  return caps;
+}
+
 Owned<GstCaps> decodable_caps(GstCaps* raw, const GstVideoInfo& stream) {
   Owned<GstCaps> caps(gst_caps_copy(raw));
   gst_caps_set_simple(caps.get(),                                                  //
@@ -127,6 +145,10 @@ Owned<GstCaps> choose_output_caps(const PictureShape& jpeg, const GstVideoInfo& 
     info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
     GST_VIDEO_INFO_FIELD_ORDER(&info) = jpeg.field_order;
   }
+  // Scaling a JPEG that holds both fields blends them.
+  if (jpeg.scale_denominator > 1 && !jpeg.is_woven() &&
+      info.interlace_mode != GST_VIDEO_INTERLACE_MODE_ALTERNATE)
+    info.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
   info.chroma_site = chroma_site_of(format.sampling);
   gst_video_colorimetry_from_string(&info.colorimetry, own_colorimetry(format, jpeg.color).c_str());
   Owned<GstCaps> caps(gst_video_info_to_caps(&info));

@@ -8,6 +8,11 @@
 
 namespace gpujpeg::plugin {
 
+/// Its values are the denominators.
+GType scale_type();
+
+Owned<GstCaps> without_sizes(Owned<GstCaps> caps);
+
 /// `raw` held to what the decoder cannot change about `stream`: size, rate and aspect.
 Owned<GstCaps> decodable_caps(GstCaps* raw, const GstVideoInfo& stream);
 

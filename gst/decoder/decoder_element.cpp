@@ -58,6 +58,10 @@ class DecoderElement final : public CodecElement {
                             "Refuse a JPEG whose width times height is more than this", 1,
                             G_MAXUINT64, default_max_pixels,
                             property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
+    g_object_class_install_property(
+        G_OBJECT_CLASS(klass), scale_property,
+        g_param_spec_enum("scale", "Scale", "Decode to a smaller picture", scale_type(), 1,
+                          property_flags(int{G_PARAM_READWRITE} | GST_PARAM_MUTABLE_PLAYING)));
 
     element_class->change_state = Type::call<&DecoderElement::change_state>;
     klass->close = Type::call<&DecoderElement::close>;
@@ -82,16 +86,18 @@ class DecoderElement final : public CodecElement {
     if (id < first_own_property) return CodecElement::set_property(id, value, spec);
     if (id == on_corrupt_property) on_corrupt_ = OnCorrupt(g_value_get_enum(value));
     if (id == max_pixels_property) max_pixels_ = g_value_get_uint64(value);
+    if (id == scale_property) scale_denominator_ = g_value_get_enum(value);
   }
 
   void get_property(guint id, GValue* value, GParamSpec* spec) const {
     if (id < first_own_property) return CodecElement::get_property(id, value, spec);
     if (id == on_corrupt_property) g_value_set_enum(value, int(on_corrupt_.load()));
     if (id == max_pixels_property) g_value_set_uint64(value, max_pixels_);
+    if (id == scale_property) g_value_set_enum(value, scale_denominator_);
   }
 
  private:
-  enum : guint { on_corrupt_property = first_own_property, max_pixels_property };
+  enum : guint { on_corrupt_property = first_own_property, max_pixels_property, scale_property };
 
   /// From start() to stop(), under the stream lock.
   struct State {
@@ -183,10 +189,11 @@ class DecoderElement final : public CodecElement {
   }
 
   GstCaps* sink_caps(GstCaps* filter) {
-    const Owned<GstCaps> raw(gst_pad_peer_query_caps(base_->srcpad, usable_raw_caps().get()));
+    Owned<GstCaps> raw(gst_pad_peer_query_caps(base_->srcpad, usable_raw_caps().get()));
     const Owned<GstCaps> jpeg(gst_pad_get_pad_template_caps(base_->sinkpad));
     // Refusing everything here would end the stream upstream, before negotiate() can say why.
     if (gst_caps_is_empty(raw.get())) return filter_caps(jpeg.get(), filter).release();
+    if (scale_denominator_ != 1) raw = without_sizes(std::move(raw));
     return filter_caps(with_shapes_of(raw.get(), jpeg.get()).get(), filter).release();
   }
 
@@ -311,6 +318,7 @@ class DecoderElement final : public CodecElement {
   Result<GstFlowReturn> fill_slot(DecoderSlot& slot, Result<CodedPicture> picture) {
     if (!picture) return picture.error();
     slot.picture = *std::move(picture);
+    slot.picture.scale_down(scale_denominator_);
     const PictureShape& shape = slot.picture.shape;
     // A sudden change may be a flipped bit, and new caps for that could end the stream.
     const bool same = state_->output.picture() == shape;
@@ -405,6 +413,7 @@ class DecoderElement final : public CodecElement {
   GstVideoDecoder* base_;
   std::atomic<OnCorrupt> on_corrupt_ = OnCorrupt::conceal;
   std::atomic<guint64> max_pixels_ = default_max_pixels;
+  std::atomic<int> scale_denominator_ = 1;
   std::unique_ptr<State> state_;
 };
 

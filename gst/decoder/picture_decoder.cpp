@@ -13,7 +13,8 @@ Status PictureDecoder::begin(const CodedPicture& picture, const Image& image, co
     return Error{ErrorKind::truncated, "one of its two fields is missing"};
   const auto parts = weaver_.split(picture, image, nullptr);
   if (!parts) return parts.error();
-  const DecodeOptions options{.max_pixels = UINT64_MAX};  // The element has its own limit.
+  // The element has its own limit.
+  const DecodeOptions options{.max_pixels = UINT64_MAX, .view = picture.view()};
   for (auto* ticket = tickets_.data(); const Weaver::Part& part : *parts) {
     const DecodeItem item{part.jpeg, part.image};
     if (Status started = pacing.start(*ticket++, decoder_, std::span(&item, 1), options, stream);
@@ -49,11 +50,12 @@ Status PictureDecoder::conceal(const CodedPicture& picture, const Image& image,
   if (!parts) return parts.error();
   for (const auto& [jpeg, rows, before] : *parts) {
     if (parts->size() > 1) {  // One of two fields may be sound.
-      Status decoded = decoder_.decode(jpeg, rows, stream);
+      Status decoded = decoder_.decode(jpeg, picture.view(), rows, stream);
       if (decoded) continue;
       if (!is_damage(decoded.error())) return decoded;
     }
-    if (Status concealed = decoder_.conceal(jpeg, rows, before ? &*before : nullptr, stream);
+    if (Status concealed =
+            decoder_.conceal(jpeg, picture.view(), rows, before ? &*before : nullptr, stream);
         !concealed)
       return concealed;
   }
@@ -67,7 +69,8 @@ Status PictureDecoder::patch(const CodedPicture& picture, const LostIntervals& l
   for (const auto& [jpeg, rows, before] : *parts) {
     const std::vector<int>& intervals = lost[jpeg.data() == picture.first.bytes.data() ? 0 : 1];
     if (intervals.empty() || !before) continue;
-    if (Status patched = decoder_.patch(jpeg, intervals, rows, *before, stream); !patched)
+    if (Status patched = decoder_.patch(jpeg, picture.view(), intervals, rows, *before, stream);
+        !patched)
       return patched;
   }
   return weaver_.join(picture);

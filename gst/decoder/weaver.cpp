@@ -37,8 +37,9 @@ Result<std::span<const Weaver::Part>> Weaver::split(const CodedPicture& picture,
   const stream::Jpeg* const second = picture.second ? &*picture.second : &picture.first;
   const std::array by_row{is_top_first ? &picture.first : second,
                           is_top_first ? second : &picture.first};
-  const int height = std::max(height_for(image, 0, by_row[0]->info.height),
-                              height_for(image, 1, by_row[1]->info.height));
+  const std::array heights{picture.shape.scaled(by_row[0]->info.height),
+                           picture.shape.scaled(by_row[1]->info.height)};
+  const int height = std::max(height_for(image, 0, heights[0]), height_for(image, 1, heights[1]));
   // Fields go straight into the frame, unless they have more rows than it: 2 x 248 for 486, say.
   if (image.height < height) {
     const Result<Image> roomy = taller(image, height, spare_);
@@ -53,7 +54,7 @@ Result<std::span<const Weaver::Part>> Weaver::split(const CodedPicture& picture,
     before = *roomy;
   }
   for (const int row : {0, 1}) {
-    const int field_height = by_row[row]->info.height;
+    const int field_height = heights[row];
     parts_[row] = {by_row[row]->bytes, field_of(woven_, row, field_height),
                    before ? std::optional(field_of(*before, row, field_height)) : std::nullopt};
   }
@@ -62,7 +63,8 @@ Result<std::span<const Weaver::Part>> Weaver::split(const CodedPicture& picture,
 
 Status Weaver::join(const CodedPicture& picture) const {
   if (picture.shape.is_woven() && !picture.second) {
-    if (Status repeated = repeat_last_row(woven_, picture.first.info.height); !repeated)
+    if (Status repeated = repeat_last_row(woven_, picture.shape.scaled(picture.first.info.height));
+        !repeated)
       return repeated;
   }
   return woven_.height != image_.height ? copy_rows(image_, woven_, image_.height)

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "gpujpeg/ticket.hpp"
 #include "tests/codec/fixture.hpp"
 
 namespace gpujpeg::test {
@@ -260,6 +261,27 @@ TEST_P(Decode, RefusesAPictureOfAnotherSize) {
   Picture picture(PixelFormat::i420, 16, 15);
   EXPECT_TRUE(failed_with(decode(jpeg, picture), ErrorKind::invalid_argument, "16x15"));
   EXPECT_TRUE(failed_with(decoder_->collect(), ErrorKind::invalid_argument, "no frame"));
+}
+
+TEST_P(Decode, HeadersThatRepeatChangeNothing) {
+  const Bytes first = reference_encode(painted(PixelFormat::rgb, 40, 24, Pattern::scene, 1), {});
+  const Bytes second = reference_encode(painted(PixelFormat::rgb, 40, 24, Pattern::noise, 2), {});
+  const Bytes other =
+      reference_encode(painted(PixelFormat::rgb, 40, 24, Pattern::scene, 3), {.quality = 84});
+  Picture picture(PixelFormat::rgb, 40, 24);
+  for (const Bytes* jpeg : {&first, &second, &other, &first, &first}) {
+    EXPECT_TRUE(succeeded(decode(*jpeg, picture)));
+    EXPECT_TRUE(same_bytes(picture.planes()[0], reference_rgb(*jpeg)));
+  }
+
+  const DecodeItem item{first, picture.image()};
+  EXPECT_TRUE(failed_with(submit_and_wait(*decoder_, {&item, 1}, {.max_pixels = 99})->wait(),
+                          ErrorKind::over_limit, "max-pixels"));
+  for (const std::size_t size :
+       {scan_offset(first) + 1, scan_offset(first), scan_offset(first) - 1}) {
+    EXPECT_TRUE(failed_with(decoder_->decode(std::span(first).first(size), picture.image()),
+                            ErrorKind::truncated, ""));
+  }
 }
 
 INSTANTIATE_FOR_BACKENDS(Decode);

@@ -174,9 +174,11 @@ TEST_P(Views, BothBackendsConcealAndPatchAlike) {
     Picture previous = one.picture();
     paint(previous, Pattern::noise, random);
     const bool has_previous = !random.one_in(4);
+    const Buffer in_pinned = pinned(one.jpeg);
+    const auto jpeg = seed % 2 == 0 ? in_pinned.bytes() : std::span<const std::uint8_t>(one.jpeg);
     const auto conceal = [&](Decoder& decoder, const Image& image, const Image& before) {
       EXPECT_TRUE(
-          succeeded(decoder.conceal(one.jpeg, one.view, image, has_previous ? &before : nullptr)));
+          succeeded(decoder.conceal(jpeg, one.view, image, has_previous ? &before : nullptr)));
       EXPECT_TRUE(succeeded(decoder.patch(one.jpeg, one.view, lost, image, before)));
     };
 

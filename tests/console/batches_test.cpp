@@ -37,8 +37,9 @@ TEST_F(Batches, GiveTheSameFilesInEveryLayout) {
     gpujpeg -D cpu -a raw jpegs)"));
   for (const std::string flags : {"", "-a -q 90", "-i -S4:2:0 -O enc_opt_flipped=1"})
     expect_as_one_by_one(flags + " raw out");
-  for (const std::string flags : {"", "--to y4m", "-a --to png", "-O dec_opt_flipped=1 --to yuv",
-                                  "-f 4444-u8-p0123 -c ycbcr-jpeg"})
+  for (const std::string flags :
+       {"", "--to y4m", "-a --to png", "-O dec_opt_flipped=1 --to yuv",
+        "-f 4444-u8-p0123 -c ycbcr-jpeg", "--scale 1/2 --crop 5x3+1+1 -a --to png"})
     expect_as_one_by_one(flags + " jpegs out");
   expect_as_one_by_one("a.ppm out/1.jpg b.jpg out/2.XXX raw/b.bmp out/3.jpg c.jpg out/4.png");
 }

@@ -266,6 +266,23 @@ TEST_F(Formats, ThePixelLimitHasAFlagAndSparesInfo) {
   EXPECT_TRUE(fails("gpujpeg --max-pixels -1 a.jpg b.ppm", "--max-pixels is '-1'", 2));
 }
 
+TEST_F(Formats, ScaleAndCropGiveDjpegsPixels) {
+  EXPECT_TRUE(succeeds(R"(
+    gpujpeg -S4:2:0 a.ppm a.jpg
+    for scale in 1/1 1/2 1/4 1/8; do
+      gpujpeg --scale $scale a.jpg b.ppm; djpeg -scale $scale a.jpg | cmp - b.ppm
+    done
+    gpujpeg --scale 1/2 --crop 9x6+3+5 a.jpg b.rgb
+    djpeg -scale 1/2 a.jpg | )" +
+                       ffmpeg + "-i - -vf crop=9:6:3:5 -f rawvideo - | cmp - b.rgb"));
+  EXPECT_TRUE(fails("gpujpeg --scale 1/3 a.jpg b.ppm", "'1/3' is not one of 1/1 1/2 1/4 1/8", 2));
+  EXPECT_TRUE(fails("gpujpeg --crop 9x6 a.jpg b.ppm", "'9x6' is not WxH+X+Y", 2));
+  EXPECT_TRUE(
+      fails("gpujpeg --crop 9x6+40+0 a.jpg b.ppm", "not a rectangle within the picture of 45x31"));
+  EXPECT_TRUE(fails("gpujpeg --crop 8x6+1+0 a.jpg b.y4m", "must start at an even column"));
+  EXPECT_TRUE(fails("gpujpeg --scale 1/2 a.ppm b.jpg", "--scale has no effect", 0));
+}
+
 TEST_F(Formats, AJpegOfTooManyBytesNamesTheLimit) {
   ASSERT_TRUE(succeeds(R"(
     gpujpeg a.ppm a.jpg a.jpg b.rgb; head -c -2 a.jpg >long.jpg; truncate -s 501M long.jpg)"));

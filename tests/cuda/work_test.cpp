@@ -61,6 +61,26 @@ TEST_P(Work, ABudgetCostsOneMoreLaunch) {
   }
 }
 
+TEST_P(Work, AFrameThatKeepsItsQualityIsEncodedBesideItsEstimate) {
+  const Picture picture = painted(PixelFormat::i420, 320, 240, Pattern::scene);
+  EncodeSettings settings{.quality = 100, .max_bytes = 12'000};
+  const Bytes expected = *encode(picture, settings);
+  const double quality = encoder_->quality();
+  const auto launches_after = [&](double previous_quality) {
+    settings.previous_quality = previous_quality;
+    emulator::counters() = {};
+    EXPECT_TRUE(same_bytes(encode(picture, settings), expected));
+    return emulator::counters().launches;
+  };
+  EXPECT_EQ(launches_after(quality), 1);
+  EXPECT_EQ(launches_after(quality - 10), 2);
+  EXPECT_EQ(launches_after(quality), 1);
+  launches_after(quality - 10);
+  launches_after(quality - 10);
+  EXPECT_EQ(launches_after(quality), 2) << "after two changes it does not guess";
+  EXPECT_EQ(launches_after(quality), 1);
+}
+
 TEST_P(Work, ALostTrackIsTriedAgainAndRemembered) {
   Picture source = painted(PixelFormat::y444, 512, 2048, Pattern::flat);
   Random random = seeded(1);
@@ -140,7 +160,8 @@ TEST_P(Work, ABatchTakesTheSameLaunchesWhateverIsInIt) {
       to_decode.push_back({jpeg->bytes(), pictures[to_decode.size()].image()});
     emulator::counters() = {};
     EXPECT_TRUE(succeeded(submit(*decoder_, to_decode)->wait()));
-    EXPECT_EQ(emulator::counters().launches, launches_for_a_try + 3);  // Fetch, tables, convert.
+    EXPECT_EQ(emulator::counters().launches,
+              launches_for_a_try + 4);  // Fetch, tables, two conversions.
   }
 }
 

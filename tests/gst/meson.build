@@ -23,6 +23,7 @@ element_tests_sources = files(
   'pipeline_test.cpp',
   'previous_picture_test.cpp',
   'repairs_test.cpp',
+  'scale_test.cpp',
   'stopping_test.cpp',
   'support/calls.cpp',
   'support/harness.cpp',

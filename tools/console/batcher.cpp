@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "gpujpeg/batch.hpp"
 #include "gpujpeg/pool.hpp"
+#include "gpujpeg/ticket.hpp"
 #include "tools/console/failure.hpp"
 
 namespace gpujpeg::console {
@@ -22,7 +22,8 @@ std::size_t aligned(std::size_t bytes) { return (bytes + alignment - 1) / alignm
 
 }  // namespace
 
-Batcher::Batcher(std::span<const Device> devices, std::size_t files) {
+Batcher::Batcher(std::span<const Device> devices, std::size_t files, const View& view)
+    : view_(view) {
   for (std::size_t index = 0; index < batches_per_device * devices.size(); ++index)
     ring_.push_back({devices[index % devices.size()]});
   batch_bytes_ = std::clamp(files * expected_picture_bytes / ring_.size(), 2 * max_picture_bytes,
@@ -143,7 +144,7 @@ bool Batcher::run_a_sequel(Worker& worker, Lock& lock) {
   return false;
 }
 
-void Batcher::code(Batch& batch) {
+void Batcher::code(Batch& batch) const {
   std::vector<EncodeItem> to_encode;
   std::vector<DecodeItem> to_decode;
   for (const Entry& entry : batch.entries) {
@@ -158,17 +159,18 @@ void Batcher::code(Batch& batch) {
     if (!batch.encoder) batch.encoder = value_of(Encoder::create(batch.device));
     jpegs = value_of(encode_batch({&*batch.encoder, 1}, to_encode));
   }
-  std::vector<Status> statuses;
+  std::optional<DecodeTicket> ticket;
   if (!to_decode.empty()) {
     if (!batch.decoder) batch.decoder = value_of(Decoder::create(batch.device));
-    statuses = value_of(decode_batch({&*batch.decoder, 1}, to_decode));
+    ticket = value_of(
+        submit_and_wait(*batch.decoder, to_decode, {.max_pixels = UINT64_MAX, .view = view_}));
   }
   auto jpeg = jpegs.begin();
-  auto status = statuses.begin();
+  std::size_t index = 0;
   for (Entry& entry : batch.entries) {
     if (entry.settings) {
       entry.output = std::move(*jpeg++);
-    } else if (const Status& decoded = *status++; !decoded) {
+    } else if (const Result<Decoded> decoded = ticket->result(index++); !decoded) {
       entry.output = decoded.error();
     }
   }

@@ -19,7 +19,7 @@ class Batcher {
   /// Takes a picture's result, on any thread and with that thread's worker. It must not throw.
   using Sequel = std::function<void(Worker&, Bytes input, const Result<Buffer>& output)>;
 
-  Batcher(std::span<const Device> devices, std::size_t files);
+  Batcher(std::span<const Device> devices, std::size_t files, const View& view);
 
   /// Whether to bring a picture whose samples, with its JPEG if it has one, are that large.
   bool takes(std::size_t bytes);
@@ -61,8 +61,9 @@ class Batcher {
   bool code_a_batch(Lock& lock);
   bool run_a_sequel(Worker& worker, Lock& lock);
   void help_or_wait(Worker& worker, Lock& lock);
-  static void code(Batch& batch);
+  void code(Batch& batch) const;
 
+  View view_;
   std::size_t batch_bytes_;
   std::once_flag allocation_;
   bool has_memory_ = false;

@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "gpujpeg/ticket.hpp"
 #include "tools/console/batcher.hpp"
 #include "tools/console/sink.hpp"
 #include "tools/console/source.hpp"
@@ -46,6 +47,18 @@ std::optional<bool> asked_to_encode(const Job& job, const Options& options) {
   if (options.encode || options.decode) return options.encode;
   const FileType* const type = options.output_type ? options.output_type : type_of_path(job.output);
   return type ? std::optional(type->is_jpeg()) : std::nullopt;
+}
+
+/// With the size that the view gives.
+JpegInfo as_shown(JpegInfo info, Bytes jpeg, const View& view) {
+  if (view.scale_denominator == 1 && !view.crop) return info;
+  const gjc_decode_options options = detail::c_options({.max_pixels = UINT64_MAX, .view = view});
+  gjc_info shown{};
+  shown.size = sizeof shown;
+  value_of(detail::status_from(gjc_probe(jpeg.data(), jpeg.size(), &options, &shown)));
+  info.width = shown.width;
+  info.height = shown.height;
+  return info;
 }
 
 /// One input to one output. Frames are read in order, coded at once, and written in order.
@@ -178,6 +191,7 @@ class Conversion {
         frame.layout = source_.read_picture(room);
       } else {
         frame.info = source_.read_jpeg(room, options_.max_pixels);
+        frame.info = as_shown(frame.info, room.bytes(), options_.view);
         frame.layout = sink_.layout_for(frame.info);
       }
       idle_flags_.consider(work_on(frame));
@@ -340,7 +354,7 @@ void convert(const Plan& plan, std::span<const Device> devices, const Options& o
 
   std::optional<Batcher> batcher;
   if (gains_from_batches(plan, devices[0], options, threads))
-    batcher.emplace(devices, plan.jobs.size());
+    batcher.emplace(devices, plan.jobs.size(), options.view);
   const Runner runner{options, idle_flags, report, batcher ? &*batcher : nullptr, threads == 1};
   std::atomic<std::size_t> next = 0;
   const auto work = [&](std::span<Worker> crew) {

@@ -107,6 +107,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"-a",                 converting, idle_alpha},
     {implied_alpha,        converting, idle_alpha},
     {"-N",                 converting, idle_native},
+    {"--scale",            decoding},
+    {"--crop",             decoding},
     {"-q",                 encoding},
     {"-S",                 encoding,   idle_sampling},
     {"-r",                 encoding},

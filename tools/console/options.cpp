@@ -26,6 +26,8 @@ An input is a file, a folder or -. The extensions give the direction.
   -c, --colorspace SPACE     rgb, ycbcr-jpeg, ycbcr-bt601 or ycbcr-bt709
   -a, --alpha                keep alpha
   -N, --native               keep the colour space
+      --scale 1/N            decode at 1/2, 1/4 or 1/8 of the size
+      --crop WxH+X+Y         decode only that part of the scaled picture
 
   -q, --quality 0-100        default 75
   -S, --subsampled[=J:a:b]   4:2:0 if no value is given; default as the input
@@ -53,7 +55,7 @@ An input is a file, a folder or -. The extensions give the direction.
 'gpujpeg exts' lists the extensions, and 'man gpujpeg' has the rest.
 )";
 
-enum LongOnly { to = 256, keep_going, max_pixels };
+enum LongOnly { to = 256, keep_going, max_pixels, scale, crop };
 
 constexpr const char* short_options = ":CD:HI:LNO:RS::Vabc:def:ghij:n:oq:r:s:v";
 constexpr auto long_options = std::to_array<option>({
@@ -61,6 +63,7 @@ constexpr auto long_options = std::to_array<option>({
     {"colorspace", required_argument, nullptr, 'c'},
     {"component-range", no_argument, nullptr, 'R'},
     {"convert", no_argument, nullptr, 'C'},
+    {"crop", required_argument, nullptr, crop},
     {"debug", no_argument, nullptr, 'b'},
     {"decode", no_argument, nullptr, 'd'},
     {"device", required_argument, nullptr, 'D'},
@@ -78,6 +81,7 @@ constexpr auto long_options = std::to_array<option>({
     {"pixel-format", required_argument, nullptr, 'f'},
     {"quality", required_argument, nullptr, 'q'},
     {"restart", required_argument, nullptr, 'r'},
+    {"scale", required_argument, nullptr, scale},
     {"segment-info", optional_argument, nullptr, 'g'},
     {"size", required_argument, nullptr, 's'},
     {"subsampled", optional_argument, nullptr, 'S'},
@@ -165,6 +169,20 @@ void set_quality(std::string_view value, Options& options) {
     options.warnings.push_back(text("quality ", given, " is taken as ", options.quality));
 }
 
+int parse_scale(std::string_view value) {
+  for (const int denominator : {1, 2, 4, 8}) {
+    if (value == text("1/", denominator)) return denominator;
+  }
+  fail("the scale '", value, "' is not one of 1/1 1/2 1/4 1/8");
+}
+
+Region parse_crop(std::string_view value) {
+  if (std::ranges::count(value, '+') != 2) fail("the crop '", value, "' is not WxH+X+Y");
+  const Size size = parse_size(take_until(value, '+'));
+  const int x = parse_number(take_until(value, '+'), "the crop's X", 0, max_dimension);
+  return {x, parse_number(value, "the crop's Y", 0, max_dimension), size.width, size.height};
+}
+
 void set_output_type(std::string_view value, Options& options) {
   options.output_type = type_named(value.substr(value.starts_with('.') ? 1 : 0));
   if (!options.output_type || !options.output_type->is_writable())
@@ -183,6 +201,8 @@ void apply(int flag, std::string_view value, Options& options) {
     case 'c': options.hints.colors = parse_colors(value); break;
     case 'a': options.alpha = true; break;
     case 'N': options.native = true; break;
+    case scale: options.view.scale_denominator = parse_scale(value); break;
+    case crop: options.view.crop = parse_crop(value); break;
     case 'q': set_quality(value, options); break;
     case 'S': set_sampling(value, options); break;
     case 'r': options.restart_interval = parse_number(value, "the restart interval", -1, 65535); break;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "gpujpeg/decoder.hpp"
 #include "gpujpeg/encoder.hpp"
 #include "tools/console/file_type.hpp"
 
@@ -39,6 +40,7 @@ struct Options {
   Orientation orientation = Orientation::upright;
   bool flip_input = false;
   bool flip_output = false;
+  View view;
   bool tga_run_lengths = true;
 
   std::string devices;  ///< As given. Empty for the first GPU, or failing that the CPU.

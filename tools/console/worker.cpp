@@ -59,7 +59,8 @@ Bytes Worker::encode(const Layout& layout, bool interleaved) {
 
 void Worker::decode_into(Bytes jpeg, const Layout& layout, Room& room) {
   if (!decoder_) decoder_ = value_of(Decoder::create(device_));
-  value_of(decoder_->decode(jpeg, image_of(layout, room.resize(layout.bytes()).data())));
+  value_of(
+      decoder_->decode(jpeg, options_.view, image_of(layout, room.resize(layout.bytes()).data())));
 }
 
 Bytes Worker::decode(const JpegInfo& info, const Layout& layout) {

@@ -14,27 +14,45 @@ bool has_no_data(const Interval& interval) {
   return std::ranges::all_of(interval.stuffed, [](std::uint8_t byte) { return byte == 0xFF; });
 }
 
+// Whether the scan starts with just those, from the first on, with the right markers between them.
+bool are_in_place(std::span<const Interval> intervals, const syntax::Scan& scan) {
+  std::size_t start = 0;
+  for (std::size_t number = 0; const Interval& interval : intervals) {
+    if (interval.number != number ||
+        static_cast<std::size_t>(interval.stuffed.data() - scan.data.data()) != start ||
+        (number > 0 && scan.data[start - 1] != syntax::marker::restart_after(number - 1))) {
+      return false;
+    }
+    start += interval.stuffed.size() + marker_bytes;
+    ++number;
+  }
+  return !intervals.empty();
+}
+
 }  // namespace
 
 Mending::Mending(const detail::DecodeJob& job, Carver& pinned)
     : job_(&job), intervals_(find_intervals(scan())) {
   std::erase_if(intervals_, has_no_data);
   numbers_ = intervals_.empty() ? 1 : intervals_.back().number + 1;
-  bytes_ = (numbers_ - 1) * marker_bytes + (numbers_ - intervals_.size()) * filler.size();
-  for (const Interval& interval : intervals_) bytes_ += interval.stuffed.size();
-  data_ = pinned.take(bytes_);
+  std::size_t bytes =
+      (numbers_ - 1) * marker_bytes + (numbers_ - intervals_.size()) * filler.size();
+  for (const Interval& interval : intervals_) bytes += interval.stuffed.size();
+  if (!are_in_place(intervals_, scan()) || !cuda::is_pinned(scan().data.data(), bytes))
+    copy_ = pinned.take(bytes);
+  data_ = {copy_ != nullptr ? copy_ : scan().data.data(), bytes};
   readings_ = pinned.take<cuda::IntervalReading>(numbers_);
   trusted_mcus_ = pinned.take<std::uint32_t>(scan().interval_count());
 }
 
 syntax::Scan Mending::mended_scan() const {
   syntax::Scan mended = scan();
-  mended.data = {data_, bytes_};
+  mended.data = data_;
   return mended;
 }
 
-cuda::InspectTask Mending::start(const cuda::ScanTask& scan) const {
-  std::uint8_t* out = data_;
+void Mending::write_copy() const {
+  std::uint8_t* out = copy_;
   auto next = intervals_.begin();
   for (std::size_t number = 0; number < numbers_; ++number) {
     if (number > 0) {
@@ -44,6 +62,10 @@ cuda::InspectTask Mending::start(const cuda::ScanTask& scan) const {
     const bool is_there = next != intervals_.end() && next->number == number;
     out = std::ranges::copy(is_there ? next++->stuffed : syntax::Bytes(filler), out).out;
   }
+}
+
+cuda::InspectTask Mending::start(const cuda::ScanTask& scan) const {
+  if (copy_ != nullptr) write_copy();
   std::fill_n(readings_, numbers_, cuda::IntervalReading{});
   const std::size_t blocks =
       std::min<std::size_t>(numbers_ * scan.interval_blocks, scan.block_count);

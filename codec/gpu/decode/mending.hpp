@@ -19,7 +19,7 @@ class Mending {
   /// The job's scan with markers that are in order, in pinned memory.
   syntax::Scan mended_scan() const;
 
-  /// Writes that scan's data. `scan` is its task.
+  /// Readies that scan's data. `scan` is its task.
   cuda::InspectTask start(const cuda::ScanTask& scan) const;
 
   /// Once that task has finished: fills in trusted_mcus(), and returns what the image lacks.
@@ -28,12 +28,13 @@ class Mending {
 
  private:
   const syntax::Scan& scan() const { return job_->parsed.scans[0]; }
+  void write_copy() const;
 
   const detail::DecodeJob* job_;
   std::vector<Interval> intervals_;
   std::size_t numbers_;  // Up to the last of those, and at least one.
-  std::size_t bytes_;
-  std::uint8_t* data_;
+  syntax::Bytes data_;
+  std::uint8_t* copy_ = nullptr;  // Unless the JPEG's own bytes will do.
   cuda::IntervalReading* readings_;
   std::uint32_t* trusted_mcus_;
 };

@@ -36,8 +36,6 @@ OutputPlan::OutputPlan(const detail::DecodeJob& job, Carver& device)
     if (index < in_place) {
       plane.data = surface.channels[index].plane;
       plane.stride_bytes = surface.channels[index].stride_bytes;
-    } else {
-      give_memory(plane, (view.crop.x - window.x) / component.subsampling.x, device);
     }
   }
   if (in_place == traits.channels) return;
@@ -57,6 +55,14 @@ OutputPlan::OutputPlan(const detail::DecodeJob& job, Carver& device)
   for (int index = 0; index < components.size(); ++index) {
     const auto to = task.subsamples_last ? cuda::Subsampling{} : traits.subsampling(index);
     task.sources[index] = {components[index].plane, view.resampling(index, to)};
+  }
+  kernel = cuda::kernel_for(task);
+
+  const int aligned_pixel = kernel == cuda::ConvertKernel::video_to_rgb ? 0 : task.left;
+  for (int index = in_place; index < components.size(); ++index) {
+    give_memory(components[index].plane, aligned_pixel / view.components[index].subsampling.x,
+                device);
+    task.sources[index].plane = components[index].plane;
   }
 }
 

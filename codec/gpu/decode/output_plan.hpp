@@ -16,6 +16,7 @@ struct OutputPlan {
   /// By the frame's components, without unwanted last ones. Some may be the target's own planes.
   syntax::UpToFour<cuda::BlockTarget> components;
   std::optional<cuda::ConvertTask> conversion;
+  cuda::ConvertKernel kernel{};
 };
 
 }  // namespace gpujpeg::gpu

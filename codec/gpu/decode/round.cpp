@@ -98,7 +98,8 @@ void DecodeRound::plan_picture(Picture& picture, Carver& device, Carver& pinned)
         device.take<std::int16_t>(largest_plane_blocks(job.parsed.frame) * cuda::block_size);
   }
   if (const auto& conversion = picture.output.conversion)
-    (cuda::is_common_video(*conversion) ? video_conversions_ : conversions_).push_back(*conversion);
+    (picture.output.kernel == cuda::ConvertKernel::general ? conversions_ : video_conversions_)
+        .push_back(*conversion);
 }
 
 void DecodeRound::plan_scan(const Picture& picture, const syntax::Scan& scan, Carver& device,
@@ -127,7 +128,7 @@ const std::uint8_t* DecodeRound::plan_input(syntax::Bytes pinned_bytes, const cu
     fetches_.push_back({pinned_bytes.data(), copy, task.stuffed_bytes});
     return copy;
   }
-  if (reads_over_the_bus(task, approach_)) return pinned_bytes.data();
+  if (reads_over_the_bus(task)) return pinned_bytes.data();
   uploads_.push_back({pinned_bytes, copy});
   return copy;
 }

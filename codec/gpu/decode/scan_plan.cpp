@@ -18,11 +18,21 @@ std::size_t mcu_bits_of(const syntax::Scan& scan) {
   return 8 * scan.data.size() / scan.mcus.area();
 }
 
+// Whether tiles will wait for room. Alone, a scan's tiles mostly come no faster than the bus.
+bool crowds_gpu(const syntax::Scan& scan, Approach approach) {
+  if (approach.load == Load::batch) return true;
+  const std::size_t at_once = approach.load == Load::nothing
+                                  ? std::min(scan.data.size(), tuning::bytes_in_a_tiles_life)
+                                  : 4 * scan.data.size();
+  return at_once > std::size_t{ScanCut::one_load_bytes} * tuning::scan_tiles_per_sm *
+                       approach.multiprocessors;
+}
+
 // Wrong guesses take about as many MCUs to fall into step whatever an MCU's length. With more than
 // about two sets of them in each MCU, a boundary would run out of seats.
 std::size_t piece_bits_for(const syntax::Scan& scan, Approach approach) {
-  const std::size_t least = approach.load == Load::batch ? tuning::shortest_batch_piece_bits
-                                                         : tuning::shortest_piece_bits;
+  const std::size_t least = crowds_gpu(scan, approach) ? tuning::shortest_crowded_piece_bits
+                                                       : tuning::shortest_piece_bits;
   std::size_t bits = std::max(mcu_bits_of(scan) / 4, least);
   if (approach.is_cautious) bits = 8 * std::max(mcu_bits_of(scan), least);
   // A piece is walked three times, and a walk may take a step for each bit.
@@ -127,15 +137,14 @@ cuda::ScanTask outline(const syntax::Scan& scan, Approach approach) {
   const std::size_t flat_bits = scan.flat_mcu_bits();
   if (!approach.is_cautious && flat_bits <= longest_plausible_flat_mcu_bits)
     task.flat_mcu_bits = flat_bits;
-  if (approach.load != Load::batch && reads_over_the_bus(task, approach))
+  if (approach.load != Load::batch && reads_over_the_bus(task))
     task.cut.lead_tiles = tuning::scan_lead_bytes / task.cut.tile_bytes;
   return task;
 }
 
-// A larger tile reads its bytes twice. And tiles that wait for the bus keep others from working.
-bool reads_over_the_bus(const cuda::ScanTask& task, Approach approach) {
-  return task.cut.tile_bytes <= ScanCut::one_load_bytes &&
-         (approach.load == Load::nothing || task.stuffed_bytes <= tuning::scan_lead_bytes);
+// A tile of several loads would read its bytes twice.
+bool reads_over_the_bus(const cuda::ScanTask& task) {
+  return task.cut.tile_bytes <= ScanCut::one_load_bytes;
 }
 
 cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu) {

@@ -35,7 +35,7 @@ struct Approach {
 cuda::ScanTask outline(const syntax::Scan& scan, Approach approach);
 
 /// Whether a lone scan's kernel does better to read its bytes in pinned memory than from a copy.
-bool reads_over_the_bus(const cuda::ScanTask& task, Approach approach);
+bool reads_over_the_bus(const cuda::ScanTask& task);
 
 /// A scan that needs as much scratch memory as a photograph of quality 95 can.
 cuda::ScanTask ordinary_limit(std::size_t mcus, int blocks_per_mcu);

@@ -33,6 +33,15 @@ cuda::Quantizers quantizers_of(const syntax::Frame& frame) {
   return quantizers;
 }
 
+cuda::Quantizers quantizers_at(const cuda::RateGoal& goal, cuda::Rung rung) {
+  cuda::Quantizers quantizers{};
+  for (int table = 0; table < 2; ++table) {
+    for (int index = 0; index < cuda::block_size; ++index)
+      quantizers.of[table][index] = goal.quantizer(rung, table, index);
+  }
+  return quantizers;
+}
+
 }  // namespace
 
 void Flight::add_estimate(EncodeTasks& tasks) const {
@@ -48,7 +57,9 @@ void Flight::add_scans(const CodeTables* standard_codes, EncodeTasks& tasks) con
     const cuda::McuSource mcus = mcus_of(*job, job->scans[scan], pixels);
     cuda::EncodeTask& task = tasks.encodings[EncodeTasks::group_of(mcus)].emplace_back();
     static_cast<cuda::McuSource&>(task) = mcus;
-    if (job->goal) {
+    if (guess) {
+      task.quantizers = quantizers_at(*job->goal, *guess);
+    } else if (job->goal) {
       task.chosen_quantizers = &estimate->chosen;
     } else {
       task.quantizers = quantizers_of(job->frame);
@@ -62,6 +73,14 @@ void Flight::add_scans(const CodeTables* standard_codes, EncodeTasks& tasks) con
     task.capacity_bytes = draft.slot(scan).size();
     task.scan_bytes = &report->scan_bytes[scan];
   }
+}
+
+std::optional<cuda::Rung> likeliest_rung(const detail::EncodeJob& job) {
+  if (!job.goal || job.goal->previous.index == 0 || job.is_in_batch || job.optimize_huffman ||
+      job.scans.size() != 1)
+    return std::nullopt;
+  return cuda::RungRange{0, job.goal->anchors[job.goal->anchor_count - 1].index}.after(
+      job.goal->previous);
 }
 
 // Reading pinned pixels over the bus overlaps the upload with the work. It pays only if each is

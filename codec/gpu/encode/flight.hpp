@@ -27,6 +27,8 @@ struct Flight {
   Image source;  ///< The job's image, or its twin on the device.
   Report* report = nullptr;
   cuda::EstimateState* estimate = nullptr;  ///< Under a budget.
+  /// If there is one, this round encodes at that rung without waiting for the estimate.
+  std::optional<cuda::Rung> guess;
   /// For each scan, if its tables are fitted: first the counts of its symbols, and then its codes.
   CodeTables* fitted_on_device = nullptr;
   CodeTables* fitted_on_host = nullptr;
@@ -40,6 +42,9 @@ struct Flight {
   void add_estimate(EncodeTasks& tasks) const;
   void add_scans(const CodeTables* standard_codes, EncodeTasks& tasks) const;
 };
+
+/// The rung that a frame of video under a budget will most likely keep. None for other jobs.
+std::optional<cuda::Rung> likeliest_rung(const detail::EncodeJob& job);
 
 /// Whether the kernel does better to read the pixels where they are, in pinned host memory.
 bool reads_in_place(const detail::EncodeJob& job);

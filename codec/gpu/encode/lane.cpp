@@ -1,5 +1,5 @@
 // Encodes a set of pictures. That takes one round, one more if some have their Huffman tables
-// fitted, and one more if some outgrow their slots.
+// fitted or a guess at the quality was wrong, and one more if some outgrow their slots.
 #include "codec/failure.hpp"
 #include "codec/gpu/encode/flight.hpp"
 #include "codec/gpu/gpu.hpp"
@@ -138,6 +138,7 @@ class CudaEncodeLane final : public detail::EncodeLane {
     for (std::size_t at = 0; at < jobs.size(); ++at) {
       flights_[at].job = jobs[at];
       flights_[at].output = {};
+      flights_[at].guess = changes_in_a_row_ < 2 ? likeliest_rung(*jobs[at]) : std::nullopt;
       flights_[at].step = jobs[at]->optimize_huffman ? Step::count : Step::write;
     }
   }
@@ -198,6 +199,11 @@ class CudaEncodeLane final : public detail::EncodeLane {
       for (cuda::EncodeTask& task : group) task.mailboxes = range.take(cuda::mailbox_cells(task));
     }
 
+    if (flights_[0].guess) {
+      const int group = tasks_.estimates[0].empty() ? 1 : 0;
+      return cuda::launch_estimate_beside(tasks_.estimates[group][0], tasks_.encodings[group][0],
+                                          stream);
+    }
     const auto [narrow_estimates, wide_estimates, narrow, wide] = task_table_.upload(
         stream, tasks_.estimates[0], tasks_.estimates[1], tasks_.encodings[0], tasks_.encodings[1]);
     cuda::launch_estimate(narrow_estimates, stream);
@@ -210,11 +216,17 @@ class CudaEncodeLane final : public detail::EncodeLane {
   void take_step(Flight& flight) {
     detail::EncodeJob& job = *flight.job;
     if (flight.step == Step::done) return;
+    if (const auto guess = std::exchange(flight.guess, {});
+        guess && *guess != flight.report->choice.rung)
+      return;
     if (flight.step == Step::count) {
       for (int scan = 0; scan < job.scans.size(); ++scan)
         fit_code_tables(job.frame, job.scans[scan], flight.fitted_on_host[scan]);
       flight.step = Step::write;
     } else if (flight.draft.holds(flight.report->scan_bytes)) {
+      if (const auto likeliest = likeliest_rung(job))
+        changes_in_a_row_ =
+            likeliest == flight.report->choice.rung ? 0 : std::min(changes_in_a_row_ + 1, 2);
       if (job.goal) job.frame = job.frame_at(flight.report->choice.rung);
       if (!has_final_tables_at_once(job)) flight.draft.write_headers(job);
       written_.push_back(&flight);
@@ -260,6 +272,9 @@ class CudaEncodeLane final : public detail::EncodeLane {
   BufferPool pinned_pool_;
   BufferPool heap_pool_{allocate_on_heap, 8};
   Draft::Sizes recent_bytes_{};  // The largest scans of late.
+
+  // Of the rung. During a fade or a swing in the budget, guessing loses.
+  int changes_in_a_row_ = 0;
 
   // Of the set in flight.
   std::vector<Flight> flights_;

@@ -92,13 +92,15 @@ Bytes encoded(const Picture& picture, const EncodeSettings& settings, ColorSpace
   return {jpeg->bytes().begin(), jpeg->bytes().end()};
 }
 
-Picture decoded(const Bytes& jpeg, PixelFormat format, ColorSpace color) {
+Picture decoded(const Bytes& jpeg, PixelFormat format, ColorSpace color, int scale_denominator) {
   const Result<JpegInfo> info = probe(jpeg);
   require(bool(info), "reading the JPEG's headers");
-  Picture picture = blank(format, info->width, info->height);
+  Picture picture = blank(format, (info->width - 1) / scale_denominator + 1,
+                          (info->height - 1) / scale_denominator + 1);
   Image image = picture.image();
   image.color = color;
-  require(bool(Decoder::create(Device::cpu())->decode(jpeg, image)), "the reference decode");
+  require(bool(Decoder::create(Device::cpu())->decode(jpeg, {scale_denominator}, image)),
+          "the reference decode");
   return picture;
 }
 

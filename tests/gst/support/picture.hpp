@@ -55,7 +55,8 @@ std::string name_of(PixelFormat format);
 
 /// What the cpu backend gives, which the codec's own tests hold against libjpeg-turbo.
 Bytes encoded(const Picture& picture, const EncodeSettings& settings = {}, ColorSpace color = {});
-Picture decoded(const Bytes& jpeg, PixelFormat format, ColorSpace color = {});
+Picture decoded(const Bytes& jpeg, PixelFormat format, ColorSpace color = {},
+                int scale_denominator = 1);
 
 Owned<GstCaps> parse_caps(const std::string& text);
 Owned<GstBuffer> to_buffer(const Bytes& bytes);

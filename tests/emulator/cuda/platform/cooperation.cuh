@@ -64,11 +64,7 @@ inline void store_relaxed(uint64_t* cell, uint64_t value) {
 }
 
 inline void back_off() { emulator::spin(); }
-
-template <typename Item>
-Item* in_register(Item* pointer) {
-  return pointer;
-}
+inline void doze() { emulator::maybe_yield(); }
 
 template <typename Object>
 Object& with_address_in_register(Object& object) {
