@@ -65,6 +65,7 @@ gpu_sources = files(
   'gpu/encode/flight.cpp',
   'gpu/encode/lane.cpp',
   'gpu/gather.cpp',
+  'gpu/pinned.cpp',
   'gpu/queue.cpp',
   'gpu/staging.cpp',
 )

@@ -12,8 +12,10 @@ inline constexpr int encode_tiles_per_sm = 5;
 /// A tile whose bits exceed this is written in several rounds. 37 bytes a block.
 inline constexpr int encode_window_words = 1792;
 
-/// How many tiles share the rungs at which rate control counts the same MCUs.
+/// How many tiles share the rungs at which rate control counts the same MCUs. More finish sooner,
+/// and fewer do less work.
 inline constexpr int estimate_teams = 8;
+inline constexpr int crowded_estimate_teams = 4;
 
 inline constexpr int fetch_threads = 128;
 inline constexpr int fetch_tile_bytes = 128 << 10;
@@ -25,8 +27,11 @@ inline constexpr int convert_threads = 128;
 
 /// With these, a scan's tile is just one load or two. When the GPU is full, longer pieces waste
 /// less work.
-inline constexpr std::size_t shortest_piece_bits = 388;
-inline constexpr std::size_t shortest_crowded_piece_bits = 776;
+inline constexpr std::size_t piece_bits = 388;
+inline constexpr std::size_t crowded_piece_bits = 776;
+
+/// For a lone scan of short MCUs, if all of its tiles fit on the GPU.
+inline constexpr std::size_t shortest_piece_bits = 288;
 
 /// Up to so many tiles on each multiprocessor, a scan has guesses in every piece.
 inline constexpr int dense_scan_tiles_per_sm = 2;

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "codec/gpu/pinned.hpp"
 #include "cuda/platform/runtime.hpp"
 #include "gpujpeg/device.hpp"
 
@@ -30,8 +31,11 @@ class Context {
 
   Buffer allocate(cuda::MemoryKind kind, std::size_t bytes) const {
     const Scope scope(*this);
-    return {own(cuda::allocate(kind, bytes), [kind](auto* memory) { cuda::release(kind, memory); }),
-            bytes};
+    auto memory =
+        own(cuda::allocate(kind, bytes), [kind](auto* unused) { cuda::release(kind, unused); });
+    if (kind != cuda::MemoryKind::pinned) return {std::move(memory), bytes};
+    const auto recorded = std::make_shared<RecordedMemory>(memory, bytes);
+    return {{recorded, memory.get()}, bytes};
   }
 
   /// Shares a resource of this context, which any thread may be the last to let go of.
@@ -48,6 +52,15 @@ class Context {
   }
 
  private:
+  // The record goes first, before anything else can be given that address.
+  struct RecordedMemory {
+    std::shared_ptr<std::uint8_t> memory;
+    PinnedRecord record;
+
+    RecordedMemory(std::shared_ptr<std::uint8_t> pinned, std::size_t bytes)
+        : memory(std::move(pinned)), record({memory.get(), bytes}) {}
+  };
+
   cuda::Context handle_;
   std::shared_ptr<void> owner_;
 };

@@ -56,7 +56,7 @@ class CudaDevice final : public DeviceBackend {
   bool is_at_hand(const Image& image, syntax::Bytes jpeg) const override {
     const gpu::Context::Scope scope(context_);
     return (image.memory != Memory::host || gpu::is_pinned(image)) &&
-           (jpeg.empty() || cuda::is_pinned(jpeg.data(), jpeg.size()));
+           (jpeg.empty() || gpu::is_pinned(jpeg));
   }
 
   bool takes_scans(DecodeJob& job) const override { return gpu::suits_kernels(job); }

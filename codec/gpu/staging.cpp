@@ -53,7 +53,7 @@ bool is_pinned(const Image& image) {
   for (int index = 0; index < format_info(image.format).plane_count; ++index) {
     const PlaneSize size = size_of(image, index);
     const Plane& plane = image.planes[index];
-    if (!cuda::is_pinned(plane.data, plane.stride_bytes * (size.rows - 1) + size.row_bytes))
+    if (!is_pinned(std::span(plane.data, plane.stride_bytes * (size.rows - 1) + size.row_bytes)))
       return false;
   }
   return true;

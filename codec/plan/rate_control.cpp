@@ -58,7 +58,9 @@ cuda::RateGoal standard_goal(TableFor second) {
 
 std::size_t grey_frame_bytes(const detail::EncodeJob& job) {
   constexpr std::size_t marker_bytes = 2;
+  constexpr std::size_t usual_header_bytes = 1024;
   std::vector<std::uint8_t> headers;
+  headers.reserve(usual_header_bytes);
   syntax::write_frame_headers(job.metadata, job.frame, headers);
   std::size_t bytes = marker_bytes;
   for (const syntax::Scan& scan : job.scans) {

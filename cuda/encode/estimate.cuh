@@ -13,8 +13,7 @@ namespace gpujpeg::cuda::encode {
 struct Estimate {
   static constexpr int max_threads = tuning::encode_threads;
   static constexpr int min_tiles_per_sm = 4;
-  static constexpr int teams = tuning::estimate_teams;
-  static constexpr int max_own_anchors = RateGoal::max_anchors / teams;
+  static constexpr int max_own_anchors = RateGoal::max_anchors / tuning::crowded_estimate_teams;
   using Task = EstimateTask;
 
   struct Shared {
@@ -32,24 +31,26 @@ struct Estimate {
 
   // This tile's anchors, from the highest down.
   struct Anchors {
+    int teams;
     int highest;
     int count;
 
-    GPUJPEG_DEVICE Anchors(const RateGoal& goal, uint32_t tile)
-        : highest(goal.anchor_count - 1 - static_cast<int>(tile % teams)),
+    GPUJPEG_DEVICE Anchors(const RateGoal& goal, int team_count, uint32_t tile)
+        : teams(team_count),
+          highest(goal.anchor_count - 1 - static_cast<int>(tile % teams)),
           count((highest + teams) / teams) {}
 
     GPUJPEG_DEVICE int operator[](int own) const { return highest - own * teams; }
   };
 
   static constexpr uint32_t tiles(const EstimateTask& task) {
-    return teams * task.tiles_for(task.goal.sample.size());
+    return task.teams * task.tiles_for(task.goal.sample.size());
   }
 
   GPUJPEG_DEVICE static void run(const EstimateTask& task, TilePlace place, Shared& shared) {
     const McuSample& sample = task.goal.sample;
-    const Tile tile(task, place.index / teams, sample.size(), true);
-    const Anchors anchors(task.goal, place.index);
+    const Tile tile(task, place.index / task.teams, sample.size(), true);
+    const Anchors anchors(task.goal, task.teams, place.index);
 
     copy_bytes(&shared.goal, &task.goal, sizeof shared.goal);
     load_samples(

@@ -3,6 +3,7 @@
 
 #include "cuda/encode/encode.hpp"
 #include "cuda/portable/rate.hpp"
+#include "cuda/tuning.hpp"
 
 namespace gpujpeg::cuda {
 
@@ -17,13 +18,14 @@ struct EstimateTask : McuSource {
   RateGoal goal;
   EstimateState* state;
   RateChoice* choice;  ///< The result, for the host.
+  int teams = tuning::estimate_teams;
 };
 
 void preload_estimate_kernel();
 void launch_estimate(const Tasks<EstimateTask>& tasks, Stream stream);
 
 /// Both at once, for an encoding that has guessed the result.
-void launch_estimate_beside(const EstimateTask& estimate, const EncodeTask& encoding,
+void launch_estimate_beside(EstimateTask estimate, const EncodeTask& encoding, int multiprocessors,
                             Stream stream);
 
 }  // namespace gpujpeg::cuda

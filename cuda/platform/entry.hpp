@@ -8,9 +8,12 @@ namespace gpujpeg::cuda {
 
 void preload_entry(const void* entry, std::size_t shared_bytes);
 
+/// For launch_entry(), in any context.
+void* handle_of(const void* entry);
+
 /// From Hopper on, a launch is set up while the one before it ends, which saves a microsecond. The
 /// kernel must then wait for that one before it touches memory.
-void launch_entry(const void* entry, const Grid& grid, std::size_t shared_bytes, const void* params,
+void launch_entry(void* handle, const Grid& grid, std::size_t shared_bytes, const void* params,
                   Stream stream);
 
 }  // namespace gpujpeg::cuda

@@ -30,8 +30,8 @@ void preload() {
 
 template <typename Kernel>
 void launch(const Grid& grid, const typename Kernel::Params& params, Stream stream) {
-  launch_entry(reinterpret_cast<const void*>(kernel_entry<Kernel>), grid,
-               sizeof(typename Kernel::Shared), &params, stream);
+  static void* const handle = handle_of(reinterpret_cast<const void*>(kernel_entry<Kernel>));
+  launch_entry(handle, grid, sizeof(typename Kernel::Shared), &params, stream);
 }
 
 }  // namespace gpujpeg::cuda

@@ -27,7 +27,7 @@ template <typename Function>
 Function* driver_function(const char* name) {
   void* function = nullptr;
 #if CUDART_VERSION >= 12050
-  const auto status = cudaGetDriverEntryPointByVersion(name, &function, 11000, cudaEnableDefault);
+  const auto status = cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault);
 #else
   const auto status = cudaGetDriverEntryPoint(name, &function, cudaEnableDefault);
 #endif
@@ -45,6 +45,7 @@ struct Driver {
   decltype(&cuCtxPushCurrent) push = GPUJPEG_DRIVER_FUNCTION(cuCtxPushCurrent);
   decltype(&cuCtxPopCurrent) pop = GPUJPEG_DRIVER_FUNCTION(cuCtxPopCurrent);
   decltype(&cuPointerGetAttributes) describe = GPUJPEG_DRIVER_FUNCTION(cuPointerGetAttributes);
+  decltype(&cuLaunchKernelEx) launch = GPUJPEG_DRIVER_FUNCTION(cuLaunchKernelEx);
 };
 
 const Driver& driver() {
@@ -233,19 +234,40 @@ void preload_entry(const void* entry, std::size_t shared_bytes) {
         "loading the kernels");
 }
 
-void launch_entry(const void* entry, const Grid& grid, std::size_t shared_bytes, const void* params,
+// CUDA 12.0 has no handle that holds in every context.
+void* handle_of(const void* entry) {
+#if CUDART_VERSION >= 12010
+  cudaKernel_t kernel = nullptr;
+  check(cudaGetKernel(&kernel, entry), "loading the kernels");
+  return kernel;
+#else
+  return const_cast<void*>(entry);
+#endif
+}
+
+// Going through the runtime would cost a CPU that has just woken eight microseconds.
+void launch_entry(void* handle, const Grid& grid, std::size_t shared_bytes, const void* params,
                   Stream stream) {
-  cudaLaunchAttribute overlap{};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid.tiles,
-                                  static_cast<unsigned>(grid.threads),
-                                  shared_bytes - grid.unused_shared_bytes,
-                                  stream,
-                                  &overlap,
-                                  launches_overlap ? 1U : 0U};
+  auto* function = static_cast<CUfunction>(handle);
+#if CUDART_VERSION < 12010
+  check(cudaGetFuncBySymbol(&function, handle), "loading the kernels");
+#endif
+  CUlaunchAttribute overlap{};
+  overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  overlap.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{
+      .gridDimX = grid.tiles,
+      .gridDimY = 1,
+      .gridDimZ = 1,
+      .blockDimX = static_cast<unsigned>(grid.threads),
+      .blockDimY = 1,
+      .blockDimZ = 1,
+      .sharedMemBytes = static_cast<unsigned>(shared_bytes - grid.unused_shared_bytes),
+      .hStream = stream,
+      .attrs = &overlap,
+      .numAttrs = launches_overlap ? 1U : 0U};
   void* arguments[] = {const_cast<void*>(params)};
-  check(cudaLaunchKernelExC(&config, entry, arguments), "launching a kernel");
+  check_driver(driver().launch(&config, function, arguments, nullptr), "launching a kernel");
 }
 
 }  // namespace gpujpeg::cuda

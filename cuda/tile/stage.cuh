@@ -120,6 +120,7 @@ struct PairKernel {
     typename First::Task first;
     typename Second::Task second;
     uint32_t first_tiles;
+    uint32_t lead_tiles;  ///< So many of the second's come before the first's.
   };
 
   union Shared {
@@ -128,20 +129,22 @@ struct PairKernel {
   };
 
   GPUJPEG_DEVICE static void run(const Params& params, Shared& shared) {
-    const uint32_t split = params.first_tiles;
-    if (tile_index() < split) {
-      run_tile<First>(params.first, {tile_index(), split}, shared.first);
+    const uint32_t count = params.first_tiles;
+    if (const uint32_t index = tile_index() - params.lead_tiles; index < count) {
+      run_tile<First>(params.first, {index, count}, shared.first);
     } else {
-      run_tile<Second>(params.second, {tile_index() - split, tile_count() - split}, shared.second);
+      const uint32_t passed = tile_index() < params.lead_tiles ? 0 : count;
+      run_tile<Second>(params.second, {tile_index() - passed, tile_count() - count}, shared.second);
     }
   }
 };
 
 template <typename First, typename Second>
 void launch_pair(const typename First::Task& first, const typename Second::Task& second,
-                 Stream stream, int threads) {
-  launch<PairKernel<First, Second>>({First::tiles(first) + Second::tiles(second), threads},
-                                    {first, second, First::tiles(first)}, stream);
+                 uint32_t lead_tiles, Stream stream, int threads) {
+  launch<PairKernel<First, Second>>(
+      {First::tiles(first) + Second::tiles(second), threads},
+      {first, second, First::tiles(first), std::min(lead_tiles, Second::tiles(second))}, stream);
 }
 
 template <typename Stage>

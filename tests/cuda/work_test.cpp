@@ -1,4 +1,5 @@
 // How much work the kernels do, counted by the emulator instead of timed.
+#include "codec/gpu/pinned.hpp"
 #include "gpujpeg/ticket.hpp"
 #include "tests/codec/fixture.hpp"
 #include "tests/emulator/emulator.hpp"
@@ -107,6 +108,20 @@ TEST_P(Work, DamageIsConcealedByAFewLaunches) {
   EXPECT_TRUE(
       succeeded(decoder_->patch(jpeg, std::array{1, 5, 60, 61}, image.image(), previous.image())));
   EXPECT_EQ(emulator::counters().launches, 1);
+}
+
+TEST_P(Work, MemoryCountsAsPinnedWithinItsRecordAlone) {
+  const Bytes memory(300);
+  const std::span all(memory);
+  {
+    const gpu::PinnedRecord record(all.subspan(100, 100));
+    EXPECT_TRUE(gpu::is_pinned(all.subspan(100, 100)));
+    EXPECT_TRUE(gpu::is_pinned(all.subspan(150, 1)));
+    EXPECT_FALSE(gpu::is_pinned(all.subspan(99, 100)));
+    EXPECT_FALSE(gpu::is_pinned(all.subspan(101, 100)));
+    EXPECT_FALSE(gpu::is_pinned(all.first(100)));
+  }
+  EXPECT_FALSE(gpu::is_pinned(all.subspan(100, 100)));
 }
 
 TEST_P(Work, PreparedCodecsAllocateNothingMore) {

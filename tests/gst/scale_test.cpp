@@ -28,15 +28,14 @@ TEST_F(Scale, ChangesWhilePlaying) {
 
 TEST_F(Scale, FramesInFlightKeepTheirs) {
   Harness decoder(dec() + "max-in-flight=4", whole_frames);
-  for (const char* scale : {"1/1", "1/1", "1/2", "1/2", "1/8"}) {
+  for (const char* scale : {"1/1", "1/1", "1/2", "1/2", "1/4"}) {
     decoder.set("scale", scale);
     ASSERT_EQ(decoder.push(to_buffer(jpeg)), GST_FLOW_OK);
   }
   decoder.push_event(gst_event_new_eos());
-  for (const int width : {32, 32, 16, 16, 4}) {
-    const Owned<GstBuffer> frame = decoder.wait_for_output();
-    EXPECT_EQ(gst_buffer_get_video_meta(frame.get())->width, width);
-  }
+  for (const int denominator : {1, 1, 2, 2, 4})
+    EXPECT_EQ(bytes_of(decoder.wait_for_output().get()),
+              bytes_of(to_buffer(scaled(jpeg, denominator)).get()));
 }
 
 TEST_F(Scale, DownstreamsSizeIsTheScaledOne) {

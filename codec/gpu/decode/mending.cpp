@@ -38,7 +38,7 @@ Mending::Mending(const detail::DecodeJob& job, Carver& pinned)
   std::size_t bytes =
       (numbers_ - 1) * marker_bytes + (numbers_ - intervals_.size()) * filler.size();
   for (const Interval& interval : intervals_) bytes += interval.stuffed.size();
-  if (!are_in_place(intervals_, scan()) || !cuda::is_pinned(scan().data.data(), bytes))
+  if (!are_in_place(intervals_, scan()) || !is_pinned({scan().data.data(), bytes}))
     copy_ = pinned.take(bytes);
   data_ = {copy_ != nullptr ? copy_ : scan().data.data(), bytes};
   readings_ = pinned.take<cuda::IntervalReading>(numbers_);

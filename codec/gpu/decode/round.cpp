@@ -112,7 +112,7 @@ void DecodeRound::plan_scan(const Picture& picture, const syntax::Scan& scan, Ca
   task.scan.report = pinned.take<cuda::DecodeReport>(1);
 
   syntax::Bytes stuffed = scan.data;
-  if (!picture.mending && !cuda::is_pinned(stuffed.data(), stuffed.size())) {
+  if (!picture.mending && !is_pinned(stuffed)) {
     gatherings_.push_back({stuffed, pinned.take(stuffed.size())});
     stuffed = {gatherings_.back().to, stuffed.size()};
   }

@@ -29,12 +29,24 @@ bool crowds_gpu(const syntax::Scan& scan, Approach approach) {
 }
 
 // Wrong guesses take about as many MCUs to fall into step whatever an MCU's length. With more than
-// about two sets of them in each MCU, a boundary would run out of seats.
+// about two sets of them in each MCU, a boundary would run out of seats. Fewer sets do less work,
+// which pays once the tiles do not all fit on the GPU.
 std::size_t piece_bits_for(const syntax::Scan& scan, Approach approach) {
-  const std::size_t least = crowds_gpu(scan, approach) ? tuning::shortest_crowded_piece_bits
-                                                       : tuning::shortest_piece_bits;
-  std::size_t bits = std::max(mcu_bits_of(scan) / 4, least);
-  if (approach.is_cautious) bits = 8 * std::max(mcu_bits_of(scan), least);
+  const std::size_t usual =
+      crowds_gpu(scan, approach) ? tuning::crowded_piece_bits : tuning::piece_bits;
+  const std::size_t mcu_bits = mcu_bits_of(scan);
+  const std::size_t pieces_at_once =
+      std::size_t{ScanCut::most_pieces} * tuning::scan_tiles_per_sm * approach.multiprocessors;
+  const std::size_t fitting = cuda::divide_rounding_up(8 * scan.data.size(), pieces_at_once);
+  std::size_t bits = usual;
+  if (approach.is_cautious) {
+    bits = 8 * std::max(mcu_bits, usual);
+  } else if (mcu_bits / 4 > usual) {
+    bits = std::clamp(fitting, mcu_bits / 4, mcu_bits);
+  } else if (approach.load == Load::nothing && mcu_bits <= 2 * tuning::shortest_piece_bits &&
+             fitting <= tuning::shortest_piece_bits) {
+    bits = tuning::shortest_piece_bits;
+  }
   // A piece is walked three times, and a walk may take a step for each bit.
   return std::min<std::size_t>({bits, patience_for(scan) / 3, ScanCut::longest_piece_bits / 2});
 }

@@ -29,6 +29,7 @@ struct Flight {
   cuda::EstimateState* estimate = nullptr;  ///< Under a budget.
   /// If there is one, this round encodes at that rung without waiting for the estimate.
   std::optional<cuda::Rung> guess;
+  bool has_headers = false;  ///< In the draft.
   /// For each scan, if its tables are fitted: first the counts of its symbols, and then its codes.
   CodeTables* fitted_on_device = nullptr;
   CodeTables* fitted_on_host = nullptr;

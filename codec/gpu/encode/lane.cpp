@@ -61,7 +61,8 @@ FittedTables carve(std::span<Flight> flights, bool may_read_in_place, Carver& de
 class CudaEncodeLane final : public detail::EncodeLane {
  public:
   explicit CudaEncodeLane(const Context& context)
-      : lasting_(context, cuda::MemoryKind::device),
+      : multiprocessors_(context.multiprocessors()),
+        lasting_(context, cuda::MemoryKind::device),
         device_(context, cuda::MemoryKind::device),
         pinned_(context, cuda::MemoryKind::pinned),
         mailboxes_(context),
@@ -103,7 +104,9 @@ class CudaEncodeLane final : public detail::EncodeLane {
         cuda::copy_async(fitted_.on_host, fitted_.on_device, fitted_.bytes(), stream);
       // While the GPU works.
       for (Flight& flight : flights_) {
-        if (has_final_tables_at_once(*flight.job)) flight.draft.write_headers(*flight.job);
+        if (flight.guess) flight.job->frame = flight.job->frame_at(*flight.guess);
+        flight.has_headers = flight.guess || has_final_tables_at_once(*flight.job);
+        if (flight.has_headers) flight.draft.write_headers(*flight.job);
       }
     });
   }
@@ -202,7 +205,7 @@ class CudaEncodeLane final : public detail::EncodeLane {
     if (flights_[0].guess) {
       const int group = tasks_.estimates[0].empty() ? 1 : 0;
       return cuda::launch_estimate_beside(tasks_.estimates[group][0], tasks_.encodings[group][0],
-                                          stream);
+                                          multiprocessors_, stream);
     }
     const auto [narrow_estimates, wide_estimates, narrow, wide] = task_table_.upload(
         stream, tasks_.estimates[0], tasks_.estimates[1], tasks_.encodings[0], tasks_.encodings[1]);
@@ -217,8 +220,10 @@ class CudaEncodeLane final : public detail::EncodeLane {
     detail::EncodeJob& job = *flight.job;
     if (flight.step == Step::done) return;
     if (const auto guess = std::exchange(flight.guess, {});
-        guess && *guess != flight.report->choice.rung)
+        guess && *guess != flight.report->choice.rung) {
+      flight.has_headers = false;
       return;
+    }
     if (flight.step == Step::count) {
       for (int scan = 0; scan < job.scans.size(); ++scan)
         fit_code_tables(job.frame, job.scans[scan], flight.fitted_on_host[scan]);
@@ -227,8 +232,10 @@ class CudaEncodeLane final : public detail::EncodeLane {
       if (const auto likeliest = likeliest_rung(job))
         changes_in_a_row_ =
             likeliest == flight.report->choice.rung ? 0 : std::min(changes_in_a_row_ + 1, 2);
-      if (job.goal) job.frame = job.frame_at(flight.report->choice.rung);
-      if (!has_final_tables_at_once(job)) flight.draft.write_headers(job);
+      if (!flight.has_headers) {
+        if (job.goal) job.frame = job.frame_at(flight.report->choice.rung);
+        flight.draft.write_headers(job);
+      }
       written_.push_back(&flight);
       flight.step = Step::done;
     } else if (flight.step == Step::write) {
@@ -263,6 +270,7 @@ class CudaEncodeLane final : public detail::EncodeLane {
     }
   }
 
+  int multiprocessors_;
   Scratch lasting_;
   std::size_t lasting_count_ = 0;
   Scratch device_;
