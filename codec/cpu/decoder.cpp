@@ -34,7 +34,12 @@ Status read_rgb(Decompressor& decompressor, const detail::DecodeJob& job, J_COLO
     std::uint8_t* row = wide_row.data();
     // libjpeg-turbo 2.1 miscounts the columns of chroma that it has scaled down less than luma.
     if (job.view.scale_denominator == 1) jpeg_crop_scanline(&info, &left, &width);
-    jpeg_skip_scanlines(&info, crop.y);
+    // It also loses its place when it skips within MCUs of more than two rows of blocks.
+    const auto skip_to = [&](JDIMENSION y) {
+      if (info.max_v_samp_factor <= 2) jpeg_skip_scanlines(&info, y - info.output_scanline);
+      while (info.output_scanline < y) jpeg_read_scanlines(&info, &row, 1);
+    };
+    skip_to(crop.y);
     for (int y = 0; y < crop.height; ++y) {
       jpeg_read_scanlines(&info, &row, 1);
       std::memcpy(plane.data + y * plane.stride_bytes, row + (crop.x - left) * pixel_bytes,
@@ -42,7 +47,7 @@ Status read_rgb(Decompressor& decompressor, const detail::DecodeJob& job, J_COLO
     }
     // Damage below the crop counts too, and libjpeg would not read what it skips to the end.
     if (info.output_scanline == info.output_height) return;
-    jpeg_skip_scanlines(&info, info.output_height - info.output_scanline - 1);
+    skip_to(info.output_height - 1);
     jpeg_read_scanlines(&info, &row, 1);
   });
 }

@@ -13,7 +13,7 @@ GType scale_type();
 
 Owned<GstCaps> without_sizes(Owned<GstCaps> caps);
 
-/// `raw` held to what the decoder cannot change about `stream`: size, rate and aspect.
+/// `raw` held to what downstream cannot choose about `stream`: size, rate and aspect.
 Owned<GstCaps> decodable_caps(GstCaps* raw, const GstVideoInfo& stream);
 
 /// Fixed caps out of `decodable` that `downstream` accepts, or null if there are none.

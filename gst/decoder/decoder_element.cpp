@@ -321,7 +321,9 @@ class DecoderElement final : public CodecElement {
     slot.picture.scale_down(scale_denominator_);
     const PictureShape& shape = slot.picture.shape;
     // A sudden change may be a flipped bit, and new caps for that could end the stream.
-    const bool same = state_->output.picture() == shape;
+    const auto& before = state_->output.picture();
+    if (before && before->scale_denominator != shape.scale_denominator) state_->steady = false;
+    const bool same = before == shape;
     if (std::exchange(state_->steady, same) && !same) {
       if (const Status sound = slot.decoder.check(slot.picture); !sound) return sound.error();
     }

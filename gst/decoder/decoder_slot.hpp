@@ -31,6 +31,7 @@ struct DecoderSlot {
   void complete() {
     const Stopwatch stopwatch(time);
     if (status) status = decoder.complete(picture, decoded);
+    if (status && output) output->complete_fields();
     stop_decoding();
   }
 
@@ -66,6 +67,7 @@ struct DecoderSlot {
     if (status && filling && lost_count() > 0) {
       status = decoder.patch(picture, lost_intervals, *image, *filling, raw.stream());
     }
+    if (status) raw.complete_fields();
   }
 
   void count(Stats& stats, Backend backend) const {

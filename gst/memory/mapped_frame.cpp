@@ -55,6 +55,27 @@ Result<Image> MappedFrame::image(const GstVideoRectangle& part) const {
   return image;
 }
 
+// CUDA memory has no such row, and a buffer with a layout of its own may lack it too.
+void MappedFrame::complete_fields() const {
+  const FormatInfo& format = format_info(description_.format);
+  if (!mapped_ || access_.memory != Memory::host || format.sampling != Sampling::yuv420 ||
+      !GST_VIDEO_INFO_IS_INTERLACED(&frame_.info))
+    return;
+  for (int plane = 1; plane < format.plane_count; ++plane) {
+    const auto [row_bytes, rows] =
+        plane_size(description_.format, description_.width, description_.height, plane);
+    if (rows % 2 == 0 || !holds_plane(plane, 0, {row_bytes, rows + 1})) continue;
+    const std::size_t stride_bytes = frame_.info.stride[plane];
+    std::uint8_t* const spare =
+        static_cast<std::uint8_t*>(frame_.data[plane]) + rows * stride_bytes;
+    const bool is_free = std::none_of(
+        frame_.data, frame_.data + format.plane_count,
+        [&](void* other) { return other > frame_.data[plane] && other < spare + row_bytes; });
+    if (is_free)
+      std::copy_n(spare - std::min<std::size_t>(rows, 2) * stride_bytes, row_bytes, spare);
+  }
+}
+
 // Rounds down to a whole sample of the plane, to a whole pair of pixels in YUY2 and its kin, or to
 // a whole group of six in v210.
 std::size_t MappedFrame::offset_in_plane(int plane, int x, int y) const {

@@ -34,6 +34,11 @@ class MappedFrame {
   Result<Image> image() const;
   /// The same for a part of the frame.
   Result<Image> image(const GstVideoRectangle& part) const;
+
+  /// GStreamer gives both fields of 4:2:0 the same number of chroma rows, which can be one more
+  /// than the image has. This fills it in, once the image has been written.
+  void complete_fields() const;
+
   CudaStream stream() const { return access_.stream; }
 
  private:

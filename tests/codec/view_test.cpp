@@ -30,6 +30,7 @@ ReferenceSettings random_settings(Random& random) {
     settings.factors = random.among<std::vector<Factors>>({{{4, 2}, {1, 1}, {1, 1}},
                                                            {{2, 2}, {2, 1}, {1, 1}},
                                                            {{3, 1}, {1, 1}, {1, 1}},
+                                                           {{1, 4}, {1, 2}, {1, 2}},
                                                            {{1, 1}, {2, 2}, {2, 2}},
                                                            {{2, 2}, {1, 1}, {1, 1}, {2, 2}}});
   }
@@ -104,6 +105,18 @@ TEST_P(Views, RgbEqualsLibjpegsCutToSize) {
     const Bytes whole = reference_rgb(one.jpeg, one.view.scale_denominator);
     EXPECT_TRUE(same_bytes(decoded(random, one).interleaved(),
                            cropped(whole, one.width, 3, one.view.crop)));
+  }
+}
+
+TEST_P(Views, TallMcusCanBeCutAtAnyRow) {
+  const Bytes jpeg = reference_encode(painted(PixelFormat::rgb, 32, 96, Pattern::scene),
+                                      {.factors = {{2, 4}, {1, 1}, {1, 1}}});
+  const Bytes whole = reference_rgb(jpeg, 2);
+  for (int y = 0; y < 40; ++y) {
+    const Region crop{0, y, 12, 9};
+    Picture picture(PixelFormat::rgb, crop.width, crop.height);
+    ASSERT_TRUE(succeeded(decoder_->decode(jpeg, {2, crop}, picture.image()))) << y;
+    EXPECT_TRUE(same_bytes(picture.interleaved(), cropped(whole, 16, 3, crop))) << y;
   }
 }
 
@@ -257,6 +270,12 @@ TEST_P(Views, MistakesAreNamed) {
            {{1, Region{0, 3, 10, 10}}, "I420 must start at an even row"}}) {
     EXPECT_TRUE(failed_with(decoder_->decode(jpeg, view, picture.image()),
                             ErrorKind::invalid_argument, words));
+  }
+  Picture whole(PixelFormat::i420, 50, 30);
+  for (const View& zeros : {View{0}, View{1, Region{}}}) {
+    const auto ticket =
+        submit_and_wait(*decoder_, std::array{DecodeItem{jpeg, whole.image()}}, {.view = zeros});
+    EXPECT_FALSE(ticket->result(0));
   }
 }
 

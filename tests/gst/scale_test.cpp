@@ -53,6 +53,26 @@ TEST_F(Scale, DamageIsConcealedFromTheScaledPictureBefore) {
             with_rows(scaled(jpeg, 2), scaled(other_jpeg, 2), 16, 8));
 }
 
+TEST_F(Scale, ADamagedFrameIsConcealedRightAfterAChange) {
+  Harness decoder(dec(), whole_frames);
+  for (int frame = 0; frame < 3; ++frame) decoder.decode(jpeg);
+  decoder.set("scale", "1/2");
+  EXPECT_EQ(concealed(decoder, two_bands).height, 24);
+}
+
+TEST_F(Scale, BothFieldsGetTheirLastRowOfChroma) {
+  for (const char* format : {"I420", "NV12"}) {
+    const Pipeline pipeline(
+        "videotestsrc num-buffers=1 pattern=white ! video/x-raw, format=I420, width=64, height=56, "
+        "interlace-mode=interleaved, field-order=top-field-first ! " +
+        enc() + "fields=on ! " + dec() + "scale=1/4 ! video/x-raw, format=" + format +
+        " ! videoconvert ! video/x-raw, format=RGB");
+    pipeline.play();
+    EXPECT_THAT(bytes_of(to_buffer(pipeline.pictures().at(0)).get()),
+                testing::Each(testing::Gt(250)));
+  }
+}
+
 TEST_F(Scale, FieldsAreScaledEachByItself) {
   for (const int height : {96, 92}) {
     Harness decoder(dec() + "scale=1/4", "image/jpeg, width=32, height=" + std::to_string(height));

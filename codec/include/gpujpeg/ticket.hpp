@@ -90,12 +90,13 @@ inline gjc_image c_image(const Image& image) {
 // In C, zero is the default. So a few values have other numbers there.
 inline gjc_decode_options c_options(const DecodeOptions& options) {
   const View& view = options.view;
-  const Region crop = view.crop.value_or(Region{});
+  Region crop = view.crop.value_or(Region{});
+  if (view.crop && crop.width == 0) crop.width = -1;  // Invalid there too.
   gjc_decode_options c{};
   c.size = sizeof c;
   c.on_damage = static_cast<std::int32_t>(options.on_damage);
   c.max_pixels = std::max<std::uint64_t>(options.max_pixels, 1);
-  c.scale_denominator = view.scale_denominator;
+  c.scale_denominator = view.scale_denominator != 0 ? view.scale_denominator : -1;
   c.crop_x = crop.x;
   c.crop_y = crop.y;
   c.crop_width = crop.width;
