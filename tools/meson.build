@@ -67,6 +67,7 @@ gstreamer_commands_dep = not get_option('plugin') ? [] : declare_dependency(
     'benchmark/link/player.cpp',
     'benchmark/link/reel.cpp',
     'benchmark/link/soak.cpp',
+    'benchmark/link/typing.cpp',
     'benchmark/panorama.cpp',
     'benchmark/stream/apart.cpp',
     'benchmark/stream/bare_sockets.cpp',

@@ -55,9 +55,15 @@ Result<MemoryUse> Encoder::memory_needed(const Image& image, const EncodeSetting
 }
 
 Status Encoder::submit(const Image& image, const EncodeSettings& settings, CudaStream stream) {
+  return submit(image, Tuning::exact, settings, stream);
+}
+
+Status Encoder::submit(const Image& image, Tuning tuning, const EncodeSettings& settings,
+                       CudaStream stream) {
   return guarded(state_, "encoder", [&] {
     return state_->submit(stream, [&](Encoding& item) {
       item.image = image;
+      item.tuning = tuning;
       item.settings = settings;
     });
   });
@@ -83,8 +89,13 @@ bool Encoder::would_repeat(double previous_quality) const {
 
 Result<Buffer> Encoder::encode(const Image& image, const EncodeSettings& settings,
                                CudaStream stream) {
+  return encode(image, Tuning::exact, settings, stream);
+}
+
+Result<Buffer> Encoder::encode(const Image& image, Tuning tuning, const EncodeSettings& settings,
+                               CudaStream stream) {
   return guarded([&]() -> Result<Buffer> {
-    GPUJPEG_TRY(submit(image, settings, stream));
+    GPUJPEG_TRY(submit(image, tuning, settings, stream));
     return collect();
   });
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "codec/cpu/compact.hpp"
 #include "codec/cpu/cpu.hpp"
 #include "codec/cpu/estimate.hpp"
 #include "codec/cpu/sampler.hpp"
@@ -52,7 +53,7 @@ using ScanScript = std::array<jpeg_scan_info, 4>;
 
 struct Recipe {
   syntax::Frame frame;
-  int kept_coefficients;
+  cuda::Rung rung;
   ScanScript script;
 };
 
@@ -78,10 +79,9 @@ ScanScript script_of(const detail::EncodeJob& job) {
   return script;
 }
 
-// Set info.in_color_space first. libjpeg writes no metadata, and converts only pixels that are not
-// raw planes.
-void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, const Recipe& recipe,
-                 bool raw_planes) {
+// Set info.in_color_space first. libjpeg writes no metadata.
+void describe_frame(jpeg_compress_struct& info, const detail::EncodeJob& job,
+                    const Recipe& recipe) {
   info.image_width = job.image.width;
   info.image_height = job.image.height;
   jpeg_set_defaults(&info);
@@ -99,10 +99,16 @@ void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, const
   info.num_scans = job.scans.size();
   info.restart_interval = job.scans[0].restart_interval;
   info.optimize_coding = job.optimize_huffman ? TRUE : FALSE;
+}
+
+// libjpeg converts only pixels that are not raw planes.
+void start_frame(jpeg_compress_struct& info, const detail::EncodeJob& job, const Recipe& recipe,
+                 bool raw_planes) {
+  describe_frame(info, job, recipe);
   info.dct_method = JDCT_ISLOW;
   info.raw_data_in = raw_planes ? TRUE : FALSE;
   // It takes its divisors from the tables now, and writes them only with the first rows.
-  set_steps(info, recipe.frame, recipe.kept_coefficients);
+  set_steps(info, recipe.frame, recipe.rung.index);
   jpeg_start_compress(&info, TRUE);
   set_steps(info, recipe.frame, cuda::block_size);
 }
@@ -111,11 +117,13 @@ class CpuEncoder final : public WaitersLane<detail::EncodeJob, detail::EncodeLan
   Result<detail::EncodeOutput> work_on(const detail::EncodeJob& job) override {
     const cuda::RateChoice choice = job.goal ? choose_rung(job, *job.goal) : cuda::RateChoice{};
     const Recipe recipe{job.goal ? job.frame_at(choice.rung) : job.frame,
-                        job.goal ? choice.rung.index : cuda::block_size, script_of(job)};
+                        job.goal ? choice.rung : job.rung, script_of(job)};
     Compressor compressor;
     compressor.info.dest = &destination_;
-    if (const auto space = libjpeg::native_rgb_space(job.image);
-        space && job.metadata.model == jfif_color && job.frame.components.size() < 4) {
+    if (job.ladder->is_compact) {
+      GPUJPEG_TRY(write_levels(compressor, job, recipe));
+    } else if (const auto space = libjpeg::native_rgb_space(job.image);
+               space && job.metadata.model == jfif_color && job.frame.components.size() < 4) {
       GPUJPEG_TRY(write_rgb(compressor, job, recipe, *space));
     } else {
       GPUJPEG_TRY(write_planes(compressor, job, recipe));
@@ -162,7 +170,43 @@ class CpuEncoder final : public WaitersLane<detail::EncodeJob, detail::EncodeLan
     return success;
   }
 
+  // libjpeg holds them all until the frame is finished, and adds the blocks that fill MCUs.
+  Status write_levels(Compressor& compressor, const detail::EncodeJob& job, const Recipe& recipe) {
+    jpeg_compress_struct& info = compressor.info;
+    auto* const common = reinterpret_cast<j_common_ptr>(&info);
+    const syntax::Frame& frame = job.frame;
+    info.in_color_space = JCS_YCbCr;
+    info.input_components = 3;
+    GPUJPEG_TRY(compressor.trap.run([&] {
+      describe_frame(info, job, recipe);
+      set_steps(info, recipe.frame, cuda::block_size);
+      for (int index = 0; index < frame.components.size(); ++index) {
+        const auto [across, down] = frame.components[index].factors;
+        levels_[index] =
+            info.mem->request_virt_barray(common, JPOOL_IMAGE, TRUE, frame.mcus().width * across,
+                                          frame.mcus().height * down, down);
+      }
+      jpeg_write_coefficients(&info, levels_.data());
+    }));
+    const cuda::Quantizers quantizers = job.ladder->quantizers(recipe.rung);
+    Sampler sampler(job);
+    strip_.resize(frame, 1);
+    for (int mcu_y = 0; mcu_y < frame.mcus().height; ++mcu_y) {
+      sampler.fill(mcu_y, strip_);
+      GPUJPEG_TRY(compressor.trap.run([&] {
+        for (int index = 0; index < frame.components.size(); ++index) {
+          const int down = frame.components[index].factors.height;
+          quantize_blocks(
+              strip_[index], {frame.blocks(index).width, down}, quantizers, frame.table_of(index),
+              info.mem->access_virt_barray(common, levels_[index], mcu_y * down, down, TRUE));
+        }
+      }));
+    }
+    return success;
+  }
+
   Destination destination_;
+  std::array<jvirt_barray_ptr, 4> levels_{};
   std::vector<std::uint8_t> metadata_;
   Planes strip_;
   BufferPool pool_{allocate_on_heap, 16};

@@ -1,13 +1,9 @@
 #include "codec/cpu/estimate.hpp"
 
-#include <cstring>
-
 #include "codec/cpu/sampler.hpp"
 
 namespace gpujpeg::cpu {
 namespace {
-
-using cuda::block_side;
 
 struct SampledBlock {
   cuda::CountedBlock<std::array<std::int16_t, cuda::block_size>> counted;
@@ -47,12 +43,7 @@ class Estimate {
 
  private:
   cuda::Quantizers quantizers_at(int anchor) const {
-    cuda::Quantizers quantizers{};
-    for (int at = 0; at < 2 * cuda::block_size; ++at) {
-      const auto [table, index] = std::div(at, cuda::block_size);
-      quantizers.of[table][index] = goal_.quantizer(goal_.anchors[anchor], table, index);
-    }
-    return quantizers;
+    return goal_.ladder.quantizers(goal_.anchors[anchor]);
   }
 
   void transform(std::uint32_t mcu) {
@@ -63,14 +54,11 @@ class Estimate {
       const auto [across, down] = member.mcu_blocks;
       for (int at = 0; at < across * down; ++at) {
         const int x = mcu_x * across + at % across;
-        cuda::BlockSamples samples;
-        for (int y = at / across * block_side; auto& row : samples) {
-          std::memcpy(&row, strip_[member.component].row(y++) + x * block_side, sizeof row);
-        }
         const int table = frame_.table_of(member.component);
         blocks_.push_back(
             {{}, table, x >= in_picture.width || mcu_y * down + at / across >= in_picture.height});
-        blocks_.back().counted.transform(samples, highest_.of[table]);
+        blocks_.back().counted.transform(block_at(strip_[member.component], x, at / across),
+                                         highest_, table);
       }
     }
   }
@@ -92,7 +80,7 @@ class Estimate {
     const cuda::Quantizers quantizers = quantizers_at(anchor);
     std::uint64_t bits = 0;
     for (SampledBlock copy : blocks_)
-      bits += copy.counted.count_bits(quantizers.of[copy.table], goal_.costs[copy.table]);
+      bits += copy.counted.count_bits(quantizers, copy.table, goal_.costs[copy.table]);
     return bits;
   }
 

@@ -3,11 +3,20 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "codec/plan/view.hpp"
 
 namespace gpujpeg::cpu {
+
+/// The coordinates count blocks.
+inline cuda::BlockSamples block_at(const cuda::SamplePlane& plane, int x, int y) {
+  cuda::BlockSamples samples;
+  for (int at = y * cuda::block_side; auto& row : samples)
+    std::memcpy(&row, plane.row(at++) + x * cuda::block_side, sizeof row);
+  return samples;
+}
 
 class Planes {
  public:

@@ -6,6 +6,7 @@
 #include "codec/failure.hpp"
 #include "codec/plan/color.hpp"
 #include "codec/plan/formats.hpp"
+#include "codec/plan/tuning.hpp"
 
 namespace gpujpeg::detail {
 namespace {
@@ -77,7 +78,10 @@ Result<int> component_count(const Image& image, const EncodeSettings& settings) 
 
 }  // namespace
 
-Status plan_encoding(const Image& image, const EncodeSettings& settings, EncodeJob& job) {
+Status plan_encoding(const Image& image, Tuning tuning, const EncodeSettings& settings,
+                     EncodeJob& job) {
+  if (tuning != Tuning::exact && tuning != Tuning::compact)
+    return misuse("there is no tuning ", static_cast<int>(tuning));
   GPUJPEG_TRY(check_settings(settings));
   const Result<ColorModel> model = stored_model(image, settings);
   if (!model) return model.error();
@@ -96,12 +100,16 @@ Status plan_encoding(const Image& image, const EncodeSettings& settings, EncodeJ
   job.optimize_huffman = settings.optimize_huffman;
   job.goal.reset();
   const cuda::Subsampling chroma = *chroma_of(settings.sampling);
+  job.ladder = &ladder_for(tuning, *chroma_of(format_info(image.format).sampling), chroma);
+  job.rung = cuda::Rung::of(std::max(settings.quality, 1));
   for (int index = 0; index < *components; ++index) {
     const bool is_whole = index == 0 || index == alpha_component;
     const syntax::TableFor use = job.frame.table_for(index);
     job.frame.components.add({stored.is_rgb ? "RGBA"[index] : index + 1,
                               is_whole ? syntax::Size{chroma.x, chroma.y} : syntax::Size{1, 1},
-                              syntax::standard_quant_table(use, settings.quality)});
+                              tuning == Tuning::exact
+                                  ? syntax::standard_quant_table(use, settings.quality)
+                                  : syntax::quant_table(*job.ladder, use, job.rung)});
     const bool starts_scan = is_whole || !settings.interleaved;
     syntax::Scan& scan = starts_scan ? job.scans.add_stale() : job.scans[0];
     if (starts_scan) scan.members.clear();
@@ -116,10 +124,10 @@ Status plan_encoding(const Image& image, const EncodeSettings& settings, EncodeJ
   return success;
 }
 
-syntax::Frame EncodeJob::frame_at(cuda::Rung rung) const {
+syntax::Frame EncodeJob::frame_at(cuda::Rung other) const {
   syntax::Frame at_rung = frame;
   for (int index = 0; syntax::Component & component : at_rung.components) {
-    component.quant = syntax::standard_quant_table(frame.table_for(index++), rung);
+    component.quant = syntax::quant_table(*ladder, frame.table_for(index++), other);
   }
   return at_rung;
 }

@@ -23,8 +23,10 @@ struct EncodeJob {
   syntax::Frame frame;
   syntax::UpToFour<syntax::Scan> scans;  ///< With standard tables. Alpha is always by itself.
   bool optimize_huffman;
+  const cuda::Ladder* ladder;
+  cuda::Rung rung;  ///< That of the frame's tables.
 
-  /// If there is one, the backend chooses a rung, whose tables replace the frame's.
+  /// If there is one, the backend chooses another rung.
   std::optional<cuda::RateGoal> goal{};
 
   /// A batch keeps all of its JPEGs, so they must be in ordinary memory of their own size.
@@ -33,7 +35,7 @@ struct EncodeJob {
   Result<EncodeOutput> outcome = EncodeOutput{};  ///< The backend sets it.
 
   /// The frame as its headers give it at that rung.
-  syntax::Frame frame_at(cuda::Rung rung) const;
+  syntax::Frame frame_at(cuda::Rung other) const;
 
   /// The scan that would hold all components. Rate control counts bits in its order.
   syntax::Scan interleaved_scan() const;
@@ -41,6 +43,7 @@ struct EncodeJob {
 
 /// Fills in a job, which is too large to return. Fails with invalid_argument. The image's
 /// description must have been checked.
-Status plan_encoding(const Image& image, const EncodeSettings& settings, EncodeJob& job);
+Status plan_encoding(const Image& image, Tuning tuning, const EncodeSettings& settings,
+                     EncodeJob& job);
 
 }  // namespace gpujpeg::detail

@@ -1,15 +1,13 @@
 #include "codec/plan/rate_control.hpp"
 
-#include <bit>
-
 #include "codec/failure.hpp"
+#include "codec/plan/tuning.hpp"
 #include "codec/syntax/writer.hpp"
 
 namespace gpujpeg {
 namespace {
 
 using cuda::Rung;
-using syntax::TableFor;
 
 // Close enough that the size between two is nearly a straight line.
 constexpr std::array<double, cuda::RateGoal::max_anchors> anchor_qualities{
@@ -29,32 +27,6 @@ constexpr double stay_margin = 0.02;
 constexpr double enough_share = 0.9;
 constexpr double trusted_share = 0.97;
 constexpr int patient_tries = 3;
-
-cuda::SymbolCosts standard_costs(TableFor use) {
-  // Each one past the seventh in a row makes a stuffed byte 1/8 more likely, and so costs a bit.
-  const auto cost = [](std::uint32_t code, int bits, int size) {
-    return bits + size + std::max(std::countl_one(code << (32 - bits)) - 7, 0);
-  };
-  cuda::SymbolCosts costs{};
-  syntax::standard_dc_table(use).for_each_code(
-      [&](int size, std::uint32_t code, int bits) { costs.dc[size] = cost(code, bits, size); });
-  syntax::standard_ac_table(use).for_each_code([&](int symbol, std::uint32_t code, int bits) {
-    costs.ac[symbol >> 4][symbol & 15] = cost(code, bits, symbol & 15);
-  });
-  return costs;
-}
-
-cuda::RateGoal standard_goal(TableFor second) {
-  constexpr int unscaled_quality = 50;
-  cuda::RateGoal goal{};
-  for (int table = 0; table < 2; ++table) {
-    const TableFor use = table == 0 ? TableFor::luma : second;
-    std::ranges::copy(syntax::standard_quant_table(use, unscaled_quality),
-                      goal.standard_steps[table]);
-    goal.costs[table] = standard_costs(use);
-  }
-  return goal;
-}
 
 std::size_t grey_frame_bytes(const detail::EncodeJob& job) {
   constexpr std::size_t marker_bytes = 2;
@@ -83,7 +55,7 @@ RateControl::RateControl(const detail::EncodeJob& job, std::size_t budget_bytes,
       grey_bytes_(grey_frame_bytes(job)),
       grey_mcu_bits_(job.interleaved_scan().flat_mcu_bits()),
       has_fitted_tables_(job.optimize_huffman),
-      second_table_(job.frame.table_for(1)),
+      ladder_(job.ladder),
       highest_(ceiling),
       previous_(previous) {
   for (const syntax::Scan& scan : job.scans) padding_bytes_ += scan.interval_count() / 2;
@@ -106,8 +78,9 @@ double RateControl::sample_bits_per_byte() const {
 }
 
 cuda::RateGoal RateControl::goal() const {
-  static const std::array standard{standard_goal(TableFor::luma), standard_goal(TableFor::chroma)};
-  cuda::RateGoal goal = standard[static_cast<int>(second_table_)];
+  cuda::RateGoal goal{};
+  goal.ladder = *ladder_;
+  std::ranges::copy(detail::standard_costs(), goal.costs);
   goal.sample = sample_;
   for (const double quality : anchor_qualities) {
     goal.anchors[goal.anchor_count++] = {std::min(Rung::of(quality).index, highest_.index)};

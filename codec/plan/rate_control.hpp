@@ -39,7 +39,7 @@ class RateControl {
   std::size_t padding_bytes_ = 0;  // Expected before the restart markers.
   std::size_t grey_mcu_bits_;
   bool has_fitted_tables_;
-  syntax::TableFor second_table_;
+  const cuda::Ladder* ladder_;
   cuda::Rung highest_;
   cuda::Rung previous_;
   cuda::RungRange alike_previous_{0, cuda::Rung::of(100).index};

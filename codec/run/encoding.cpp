@@ -9,13 +9,12 @@ Status Encoding::plan(const detail::DeviceBackend& backend, Job& job) {
 }
 
 Status Encoding::outline(Job& job) {
-  GPUJPEG_TRY(detail::plan_encoding(image, settings, job));
+  GPUJPEG_TRY(detail::plan_encoding(image, tuning, settings, job));
   job.is_in_batch = is_in_batch;
   if (settings.max_bytes == 0) return success;
   if (!rate) {
-    const Result<RateControl> started =
-        RateControl::create(job, settings.max_bytes, cuda::Rung::of(std::max(settings.quality, 1)),
-                            cuda::Rung::of(settings.previous_quality));
+    const Result<RateControl> started = RateControl::create(
+        job, settings.max_bytes, job.rung, cuda::Rung::of(settings.previous_quality));
     if (!started) return started.error();
     rate = *started;
   }

@@ -12,6 +12,7 @@ class Encoding : public Item {
   using Lane = detail::EncodeLane;
 
   // The request.
+  Tuning tuning = Tuning::exact;
   EncodeSettings settings;
   bool is_in_batch = false;
 

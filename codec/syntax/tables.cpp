@@ -1,6 +1,7 @@
 #include "codec/syntax/tables.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 
 #include "cuda/portable/zigzag.hpp"
@@ -61,17 +62,54 @@ constexpr HuffmanSpec chroma_ac = ac_table(
      0x71, 0x13, 0x22, 0x32, 0x81, 0x08, 0x14, 0x42, 0x91, 0xA1, 0xB1, 0xC1, 0x09, 0x23, 0x33,
      0x52, 0xF0, 0x15, 0x62, 0x72, 0xD1, 0x0A, 0x16, 0x24, 0x34, 0xE1, 0x25, 0xF1});
 
+// Halving chroma blurs it, and so does the decoder's smooth doubling. These make up for some of
+// that, by frequency.
+constexpr std::array<int, cuda::block_side> gains_for_halving{64, 65, 69, 74, 79, 84, 88, 91};
+
+// Steps rise with the distance from DC: in a straight line for luma, and as a square for chroma.
+cuda::Ladder make_compact_ladder(bool halves_across, bool halves_down) {
+  cuda::Ladder ladder{};
+  ladder.is_compact = true;
+  for (int at = 0; at < cuda::block_size; ++at) {
+    const auto [row, column] = std::div(at, cuda::block_side);
+    const int index = cuda::zigzag_index(row, column);
+    const double distance = std::sqrt(row * row + column * column);
+    ladder.shapes[0][index] = std::lround(13.2 * distance);
+    ladder.shapes[1][index] = std::lround(0.64 * (5 + distance) * (5 + distance));
+    ladder.chroma_gains[index] = gains_for_halving[halves_across ? column : 0] *
+                                 gains_for_halving[halves_down ? row : 0] / cuda::Ladder::unit_gain;
+  }
+  return ladder;
+}
+
 }  // namespace
 
-QuantTable standard_quant_table(TableFor use, cuda::Rung rung) {
-  const auto& steps = use == TableFor::luma ? luma_steps : chroma_steps;
+QuantTable quant_table(const cuda::Ladder& ladder, TableFor use, cuda::Rung rung) {
   QuantTable table{};
-  for (int row = 0; row < 8; ++row) {
-    for (int column = 0; column < 8; ++column) {
-      table[cuda::zigzag_index(row, column)] = rung.step(steps[row][column]);
-    }
-  }
+  for (int index = 0; index < cuda::block_size; ++index)
+    table[index] = ladder.step(rung, static_cast<int>(use), index);
   return table;
+}
+
+const cuda::Ladder& standard_ladder() {
+  static constexpr cuda::Ladder standard = [] {
+    cuda::Ladder ladder{};
+    for (int row = 0; row < 8; ++row) {
+      for (int column = 0; column < 8; ++column) {
+        ladder.shapes[0][cuda::zigzag_index(row, column)] = luma_steps[row][column];
+        ladder.shapes[1][cuda::zigzag_index(row, column)] = chroma_steps[row][column];
+      }
+    }
+    return ladder;
+  }();
+  return standard;
+}
+
+const cuda::Ladder& compact_ladder(bool halves_across, bool halves_down) {
+  static const std::array ladders{
+      make_compact_ladder(false, false), make_compact_ladder(true, false),
+      make_compact_ladder(false, true), make_compact_ladder(true, true)};
+  return ladders[(halves_across ? 1 : 0) + (halves_down ? 2 : 0)];
 }
 
 QuantTable standard_quant_table(TableFor use, int quality) {
@@ -80,8 +118,8 @@ QuantTable standard_quant_table(TableFor use, int quality) {
     std::array<std::array<QuantTable, 2>, 100> tables{};
     for (int at = 0; auto& [luma, chroma] : tables) {
       const cuda::Rung rung = cuda::Rung::of(++at);
-      luma = standard_quant_table(TableFor::luma, rung);
-      chroma = standard_quant_table(TableFor::chroma, rung);
+      luma = quant_table(standard_ladder(), TableFor::luma, rung);
+      chroma = quant_table(standard_ladder(), TableFor::chroma, rung);
     }
     return tables;
   }();

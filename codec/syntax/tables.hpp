@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "cuda/portable/huffman_spec.hpp"
-#include "cuda/portable/rung.hpp"
+#include "cuda/portable/ladder.hpp"
 
 namespace gpujpeg::syntax {
 
@@ -16,9 +16,15 @@ using cuda::HuffmanSpec;
 
 enum class TableFor { luma, chroma };
 
+QuantTable quant_table(const cuda::Ladder& ladder, TableFor use, cuda::Rung rung);
+
 /// Scaled as libjpeg does, and held to 8 bits.
+const cuda::Ladder& standard_ladder();
 QuantTable standard_quant_table(TableFor use, int quality);
-QuantTable standard_quant_table(TableFor use, cuda::Rung rung);
+
+/// For an encoder that itself halves the chroma in those directions. The steps are the same in all
+/// four. RTP names them by their rung, so they must never change.
+const cuda::Ladder& compact_ladder(bool halves_across = false, bool halves_down = false);
 
 const HuffmanSpec& standard_dc_table(TableFor use);
 const HuffmanSpec& standard_ac_table(TableFor use);

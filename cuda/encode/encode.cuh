@@ -36,6 +36,7 @@ struct Encode {
     };
     Quantizers quantizers;
     CodeTable codes[2];
+    SymbolCosts costs[2];
     DcStore dcs;
     Placer placer;
   };
@@ -56,14 +57,14 @@ struct Encode {
     sync_tile();
     claim.look_again();
 
-    const float* quantizers = shared.quantizers.of[block.table];
-    recompute_previous_dcs(task, tile, block, shared.samples, quantizers, shared.dcs);
+    recompute_previous_dcs(task, tile, block, shared.samples, shared.quantizers.of[block.table],
+                           shared.dcs);
     const BlockSamples samples = shared.samples.block(tile.slot(block.mcu, block.in_mcu));
     sync_tile();  // The samples are in registers, so coefficients may overwrite them.
 
     const Coefficients::Block coefficients = shared.coefficients.own();
-    const NonzeroMask nonzero =
-        transform_block(task, tile, block, samples, quantizers, coefficients, shared.dcs);
+    const NonzeroMask nonzero = transform_block(task, tile, block, samples, shared.quantizers,
+                                                shared.costs, coefficients, shared.dcs);
     if (!claim.holds()) return;  // Its barrier is also for the neighbours' DCs.
 
     // Stage 3: Huffman coding.
@@ -98,6 +99,7 @@ struct Encode {
     copy_bytes(&shared.quantizers,
                task.chosen_quantizers != nullptr ? task.chosen_quantizers : &task.quantizers,
                sizeof(Quantizers));
+    if (task.costs != nullptr) copy_bytes(shared.costs, task.costs, sizeof shared.costs);
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include "cuda/portable/code_table.hpp"
 #include "cuda/portable/color.hpp"
-#include "cuda/portable/quantize.hpp"
+#include "cuda/portable/prune.hpp"
 #include "cuda/portable/surface.hpp"
 #include "cuda/tile/mailboxes.hpp"
 #include "cuda/tile/tasks.hpp"
@@ -47,6 +47,7 @@ struct EncodeTask : McuSource {
   Quantizers quantizers;
   const Quantizers* chosen_quantizers;  ///< In device memory. If not null, these are used instead.
   const CodeTable* codes;               ///< Luma's and chroma's, in device memory.
+  const SymbolCosts* costs;             ///< Two more there for the compact tuning, or else null.
   CodeTable* counts;  ///< If not null, symbols are only counted, each in its entry of these two.
   Mailboxes mailboxes;
 

@@ -75,9 +75,12 @@ struct Estimate {
       const int own = at / (2 * block_size);
       const int table = at / block_size % 2;
       shared.quantizers[own].of[table][at % block_size] =
-          goal.quantizer(goal.anchors[anchors[own]], table, at % block_size);
+          goal.ladder.quantizer(goal.anchors[anchors[own]], table, at % block_size);
     }
-    if (thread_index() < anchors.count) shared.bits[thread_index()] = 0;
+    if (const int own = thread_index(); own < anchors.count) {
+      shared.quantizers[own].pruning = goal.ladder.pruning(goal.anchors[anchors[own]]);
+      shared.bits[own] = 0;
+    }
   }
 
   // Includes barriers.
@@ -88,10 +91,10 @@ struct Estimate {
     const BlockSamples samples = shared.samples.block(tile.slot(block.mcu, block.in_mcu));
     sync_tile();  // For the tables. And the samples are in registers, so may be overwritten.
 
-    CountedBlock<Coefficients::Block> counted{shared.coefficients.own(), {}, 0};
+    CountedBlock<Coefficients::Block> counted{{shared.coefficients.own(), {}, 0}, 0};
     const bool is_counted = block.is_coded && anchors.count > 0;
     if (is_counted) {
-      counted.transform(samples, shared.quantizers[0].of[block.table]);
+      counted.transform(samples, shared.quantizers[0], block.table);
       shared.dcs.values[tile.slot(block.mcu, block.in_mcu)] = counted.coefficients[0];
     }
     sync_tile();  // For the neighbours' DCs.
@@ -103,7 +106,7 @@ struct Estimate {
     }
     if (is_counted && block.is_filler(task, mcu)) counted.flatten();
     for (int own = 0; own < anchors.count; ++own) {
-      const uint32_t bits = is_counted ? counted.count_bits(shared.quantizers[own].of[block.table],
+      const uint32_t bits = is_counted ? counted.count_bits(shared.quantizers[own], block.table,
                                                             shared.goal.costs[block.table])
                                        : 0;
       const uint32_t warp_bits = warp_inclusive_scan(bits);
@@ -132,10 +135,13 @@ struct Estimate {
     }
     sync_tile();
     const RateChoice choice = goal.choose([&](int anchor) { return totals[anchor]; });
-    if (thread_index() == 0) *task.choice = choice;
+    if (thread_index() == 0) {
+      *task.choice = choice;
+      task.state->chosen.pruning = goal.ladder.pruning(choice.rung);
+    }
     for (int at = thread_index(); at < 2 * block_size; at += thread_count()) {
       task.state->chosen.of[at / block_size][at % block_size] =
-          goal.quantizer(choice.rung, at / block_size, at % block_size);
+          goal.ladder.quantizer(choice.rung, at / block_size, at % block_size);
     }
   }
 };

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cuda/encode/load.cuh"
-#include "cuda/portable/huffman_encode.hpp"
-#include "cuda/portable/quantize.hpp"
+#include "cuda/portable/prune.hpp"
 #include "cuda/tile/coefficients.cuh"
 
 namespace gpujpeg::cuda::encode {
@@ -32,13 +31,21 @@ GPUJPEG_DEVICE void recompute_previous_dcs(const EncodeTask& task, const Tile& t
 /// Returns which AC coefficients are not zero.
 GPUJPEG_DEVICE NonzeroMask transform_block(const EncodeTask& task, const Tile& tile,
                                            const Block& block, const BlockSamples& samples,
-                                           const float* quantizers,
+                                           const Quantizers& tables, const SymbolCosts* costs,
                                            const Coefficients::Block& coefficients, DcStore& dcs) {
   int16_t& dc = dcs.values[tile.slot(block.mcu, block.in_mcu)];
   NonzeroMask nonzero;
   if (!block.is_coded || block.is_filler(task, tile.first_mcu + block.mcu)) {
     dc = DcStore::filler;
     return nonzero;
+  }
+  const float* const quantizers = tables.of[block.table];
+  if (task.costs != nullptr) {
+    RawBlock<Coefficients::Block> raw{coefficients, {}, 0};
+    raw.transform(samples, tables, block.table);
+    dc = quantized_value(quantize(coefficients[0], quantizers[0]));
+    raw.quantize_ac(tables, block.table, costs[block.table]);
+    return raw.nonzero;
   }
   forward_dct(samples, [&](int index, int coefficient) {
     const float quantized = quantize(coefficient, quantizers[index]);

@@ -9,12 +9,18 @@
 
 namespace gpujpeg::cuda {
 
+/// The forward DCT gives coefficients that are so many times too large.
+inline constexpr int dct_gain = 8;
+
 /// One part in 2^20 too large, so that exact halves round away from zero. Any other quotient of
-/// a coefficient below 2^15 is too far from a half to be moved across it.
-constexpr float quantizer_for(int step) { return (1 + 0x1p-20F) / static_cast<float>(8 * step); }
+/// a number below 2^18 is too far from a half to be moved across it.
+constexpr float quantizer_for(int divisor) { return (1 + 0x1p-20F) / static_cast<float>(divisor); }
 
 struct alignas(16) Quantizers {
+  static constexpr int full_pruning = 60;
+
   float of[2][block_size];  ///< Luma's and chroma's, in zigzag order.
+  int pruning;              ///< How hard prune.hpp works. Only the exact tuning has 0.
 };
 
 /// Floats near 1.5 * 2^23 are whole numbers, with the number in their low bits.

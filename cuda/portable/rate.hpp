@@ -2,9 +2,8 @@
 // Both backends use it, so they choose alike.
 #pragma once
 
-#include "cuda/portable/dct.hpp"
-#include "cuda/portable/huffman_encode.hpp"
-#include "cuda/portable/rung.hpp"
+#include "cuda/portable/ladder.hpp"
+#include "cuda/portable/prune.hpp"
 #include "cuda/portable/surface.hpp"
 
 namespace gpujpeg::cuda {
@@ -24,12 +23,6 @@ struct McuSample {
   }
 };
 
-/// The bits that each symbol takes, with its value and the stuffing that it is likely to cause.
-struct alignas(16) SymbolCosts {
-  uint8_t dc[CodeTable::dc_sizes];
-  uint8_t ac[16][CodeTable::ac_sizes];
-};
-
 /// The block whose DC predicts another's.
 struct Predecessor {
   bool is_in_own_mcu;
@@ -43,19 +36,10 @@ constexpr Predecessor predecessor_of(int in_mcu, int luma_blocks) {
 
 /// A block whose bits are counted at one rung after another, going down.
 template <typename Coefficients>
-struct CountedBlock {
-  Coefficients coefficients;  ///< Not yet quantised, by zigzag index.
-  NonzeroMask nonzero;        ///< Those that no rung so far has made zero.
-  int predictor;              ///< Not yet quantised either.
-
-  /// `quantizers` are the first rung's.
-  GPUJPEG_DEVICE void transform(const BlockSamples& samples, const float* quantizers) {
-    forward_dct(samples, [&](int index, int coefficient) {
-      coefficients[index] = static_cast<int16_t>(coefficient);
-      if (index > 0 && quantize(coefficient, quantizers[index]) != quantized_zero)
-        nonzero.set(index);
-    });
-  }
+struct CountedBlock : RawBlock<Coefficients> {
+  using RawBlock<Coefficients>::coefficients;
+  using RawBlock<Coefficients>::nonzero;  ///< Those that no rung so far has made zero.
+  int predictor;                          ///< Not yet quantised either.
 
   /// For a block that only fills its MCU.
   GPUJPEG_DEVICE void flatten() {
@@ -63,11 +47,14 @@ struct CountedBlock {
     predictor = coefficients[0];
   }
 
-  GPUJPEG_DEVICE uint32_t count_bits(const float* quantizers, const SymbolCosts& costs) {
+  GPUJPEG_DEVICE uint32_t count_bits(const Quantizers& quantizers, int table,
+                                     const SymbolCosts& costs) {
     const auto quantized = [&](int value, int index) -> int {
-      return quantized_value(quantize(value, quantizers[index]));
+      return quantized_value(quantize(value, quantizers.of[table][index]));
     };
-    uint32_t bits = costs.dc[size_of(quantized(coefficients[0], 0) - quantized(predictor, 0))];
+    const uint32_t dc_bits =
+        costs.dc[size_of(quantized(coefficients[0], 0) - quantized(predictor, 0))];
+    uint32_t bits = dc_bits;
     int next = 1;
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
@@ -80,16 +67,16 @@ struct CountedBlock {
           left ^= own;
           const int index = 32 * half + bit;
           const int size = size_of(quantized(coefficients[index], index));
-          const uint32_t run = index - next;
           const bool is_coded = own != 0 && size != 0;
-          const uint32_t cost =
-              run / 16 * costs.ac[sixteen_zeros >> 4][0] + costs.ac[run % 16][is_coded ? size : 0];
+          const int cost = costs.after_zeros((index - next) & 63, is_coded ? size : 0);
           bits += is_coded ? cost : 0;
           next = is_coded ? index + 1 : next;
           nonzero.halves[half] ^= is_coded ? 0 : own;
         }
       }
     }
+    if (quantizers.pruning != 0)
+      return dc_bits + this->prune(quantizers, table, costs, [](int, int) {}).ac_bits;
     return next < block_size ? bits + costs.ac[end_of_block][0] : bits;
   }
 };
@@ -117,7 +104,7 @@ struct RateGoal {
   McuSample sample;
   int anchor_count;
   Rung anchors[max_anchors];  ///< Ascending, from rung 0 to the highest that is allowed.
-  uint8_t standard_steps[2][block_size];
+  Ladder ladder;
   SymbolCosts costs[2];
 
   /// The previous rung is kept unless a higher one fits in `climb_bits`, or it exceeds `stay_bits`
@@ -125,10 +112,6 @@ struct RateGoal {
   Rung previous;
   uint64_t climb_bits;
   uint64_t stay_bits;
-
-  constexpr float quantizer(Rung rung, int table, int index) const {
-    return rung.quantizer(standard_steps[table][index], index);
-  }
 
   /// bits(anchor) gives the sample's. It is asked about only a few.
   template <typename Bits>

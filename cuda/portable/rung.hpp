@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "cuda/portable/quantize.hpp"
 #include "cuda/portable/zigzag.hpp"
 
 namespace gpujpeg::cuda {
@@ -31,26 +30,18 @@ struct Rung {
     return {is_fine ? index : index - quarters() % per_point};
   }
 
-  /// Scales a step of T.81 Annex K as libjpeg does, and holds it to 8 bits.
-  constexpr int step(int standard_step) const {
-    return std::clamp((standard_step * per_mille() + 500) / 1000, 1, 255);
+  /// libjpeg's scale for the steps.
+  constexpr int per_mille() const {
+    if (quarters() >= 50 * per_point) return 2000 - 5 * quarters();
+    return 10 * (5000 * per_point / quarters());
   }
 
   constexpr bool keeps(int zigzag_index) const { return zigzag_index < index; }
-
-  constexpr float quantizer(int standard_step, int zigzag_index) const {
-    return keeps(zigzag_index) ? quantizer_for(step(standard_step)) : 0;
-  }
 
   constexpr bool operator==(const Rung&) const = default;
 
  private:
   constexpr int quarters() const { return std::max(index - block_size, 0) + per_point; }
-
-  constexpr int per_mille() const {
-    if (quarters() >= 50 * per_point) return 2000 - 5 * quarters();
-    return 10 * (5000 * per_point / quarters());
-  }
 };
 
 }  // namespace gpujpeg::cuda

@@ -56,6 +56,15 @@ GType field_coding_type() {
   return type;
 }
 
+GType tuning_type() {
+  static constexpr GEnumValue values[] = {
+      {int(Tuning::exact), "The very bytes of libjpeg-turbo", "exact"},
+      {int(Tuning::compact), "Fewer bytes for the same look", "compact"},
+      {}};
+  static const GType type = define_enum("GstGpuJpegTune", values);
+  return type;
+}
+
 // A variable frame rate goes by its maximum, if the caps give one.
 std::optional<std::size_t> bytes_per_frame(guint bitrate_kbits, const GstVideoCodecState& input) {
   int frames = input.info.fps_n;
@@ -141,6 +150,8 @@ void EncoderSettings::install_properties(GObjectClass* klass, guint first_id) {
                                "Keep the input's alpha as a fourth component, which few other "
                                "decoders read (not under a budget)",
                                defaults.alpha, flags));
+  install(Property::tune, g_param_spec_enum("tune", "Tune", "How the bytes are spent",
+                                            tuning_type(), int(defaults.tuning), flags));
 }
 
 void EncoderSettings::set(Property property, const GValue* value) {
@@ -178,6 +189,9 @@ void EncoderSettings::set(Property property, const GValue* value) {
     case Property::alpha:
       alpha = g_value_get_boolean(value);
       break;
+    case Property::tune:
+      tuning = Tuning(g_value_get_enum(value));
+      break;
   }
 }
 
@@ -205,6 +219,8 @@ void EncoderSettings::get(Property property, GValue* value) const {
       return g_value_set_enum(value, int(fields));
     case Property::alpha:
       return g_value_set_boolean(value, alpha);
+    case Property::tune:
+      return g_value_set_enum(value, int(tuning));
   }
 }
 

@@ -24,7 +24,8 @@ struct EncoderSettings {
     bitrate,
     max_frame_size,
     fields,
-    alpha
+    alpha,
+    tune
   };
 
   int quality = EncodeSettings{}.quality;
@@ -38,6 +39,7 @@ struct EncoderSettings {
   guint max_frame_bytes = 0;
   FieldCoding fields = FieldCoding::automatic;
   bool alpha = false;
+  Tuning tuning = Tuning::exact;
 
   /// Each property's id is `first_id` plus its place in Property.
   static void install_properties(GObjectClass* klass, guint first_id);

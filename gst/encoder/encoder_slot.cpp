@@ -29,7 +29,8 @@ Status EncoderSlot::start(Encoder& encoder, const Pacing& pacing) {
   }
   items[0].settings.previous_quality = previous_qualities[0];
   items[1].settings.previous_quality = previous_qualities[1];
-  return pacing.start(ticket_, encoder, std::span(items).first(fields ? 2 : 1), raw_->stream());
+  return pacing.start(ticket_, encoder, std::span(items).first(fields ? 2 : 1), properties.tuning,
+                      raw_->stream());
 }
 
 void EncoderSlot::complete() {

@@ -11,6 +11,19 @@
 namespace gpujpeg::plugin {
 namespace {
 
+using SkipStill = link::Sender::SkipStill;
+
+GType skip_still_type() {
+  static constexpr GEnumValue values[] = {
+      {int(SkipStill::no), "Send whole frames", "false"},
+      {int(SkipStill::yes), "Send only what has changed", "true"},
+      {int(SkipStill::if_receiver_can), "The same while the receiver says that it can read that",
+       "auto"},
+      {}};
+  static const GType type = define_enum("GstRtpGpuJpegSkipStill", values);
+  return type;
+}
+
 class PictureSink final : public LinkSink {
  public:
   using Type = ElementType<PictureSink, GstBaseSink, GstBaseSinkClass>;
@@ -37,6 +50,7 @@ class PictureSink final : public LinkSink {
     if (id == mtu_property) settings_.mtu = g_value_get_uint(value);
     if (id == pace_property) pace_kbits_ = g_value_get_uint(value);
     if (id == adapt_property) adapts_ = g_value_get_boolean(value);
+    if (id == skip_still_property) skip_still_ = SkipStill(g_value_get_enum(value));
     if (id == extended_formats_property) extends_formats_ = g_value_get_boolean(value);
   }
 
@@ -46,6 +60,7 @@ class PictureSink final : public LinkSink {
     if (id == mtu_property) g_value_set_uint(value, settings_.mtu);
     if (id == pace_property) g_value_set_uint(value, pace_kbits_);
     if (id == adapt_property) g_value_set_boolean(value, adapts_);
+    if (id == skip_still_property) g_value_set_enum(value, int(skip_still_.load()));
     if (id == extended_formats_property) g_value_set_boolean(value, extends_formats_);
   }
 
@@ -54,7 +69,8 @@ class PictureSink final : public LinkSink {
     mtu_property = first_own_property,
     pace_property,
     adapt_property,
-    extended_formats_property
+    extended_formats_property,
+    skip_still_property
   };
 
   struct PictureRun : Run {
@@ -81,6 +97,11 @@ class PictureSink final : public LinkSink {
               g_param_spec_boolean("adapt", "Adapt", "Ask gpujpegenc for frames that fit the link",
                                    TRUE, any_time)},
              {extended_formats_property, extended_formats_spec()},
+             {skip_still_property,
+              g_param_spec_enum(
+                  "skip-still", "Skip still parts",
+                  "Leave out what has not changed, which only rtpgpujpegsrc can put back",
+                  skip_still_type(), int(SkipStill::no), any_time)},
          }) {
       g_object_class_install_property(klass, id, spec);
     }
@@ -127,7 +148,7 @@ class PictureSink final : public LinkSink {
     options.labels.rate = run->rate;
     const Status added =
         run->thread->add_frame({MappedBytes(buffer).bytes(), time.value_or(Waiter::now()), options,
-                                time ? age_of(*time) : link::Time{}});
+                                time ? age_of(*time) : link::Time{}, skip_still_});
     if (!added) return run->refusals.refuse(element(), added.error());
     run->refusals.note_sent();
     steer(*run);
@@ -157,6 +178,7 @@ class PictureSink final : public LinkSink {
   std::atomic<guint> pace_kbits_ = 0;
   std::atomic<bool> adapts_ = true;
   std::atomic<bool> extends_formats_ = false;
+  std::atomic<SkipStill> skip_still_ = SkipStill::no;
 };
 
 }  // namespace

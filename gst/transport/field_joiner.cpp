@@ -14,10 +14,6 @@ constexpr std::array<std::uint8_t, 10> marked_start{0xFF, 0xD8, 0xFF, 0xE0, 0,
                                                     16,   'A',  'V',  'I',  '1'};
 constexpr std::size_t soi_bytes = 2, mark_bytes = 18;
 
-bool is_first(const OpenFrame& field) {
-  return (field.first.field == top_field) == field.labels.interlacing.is_top_first;
-}
-
 // The segment ends with the field's size, with padding and without.
 std::uint8_t* write_marked(Bytes jpeg, bool is_top, std::uint8_t* out) {
   const bool has_mark = std::ranges::equal(jpeg.first(marked_start.size()), marked_start);

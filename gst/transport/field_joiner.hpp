@@ -15,6 +15,10 @@ class FieldJoiner {
     return frame.labels.interlacing.woven_height != 0 && frame.first.field != 0;
   }
 
+  static bool is_first(const OpenFrame& field) {
+    return (field.first.field == top_field) == field.labels.interlacing.is_top_first;
+  }
+
   /// Whether a first field waits, and `next` is not its partner. Null stands for no frame at all.
   bool waits_for_other_than(const OpenFrame* next) const;
   Reassembler::Time waiting_since() const { return since_; }

@@ -4,6 +4,7 @@
 
 #include "codec/failure.hpp"
 #include "codec/syntax/scan_parts.hpp"
+#include "gst/transport/grey.hpp"
 
 namespace gpujpeg::rtp {
 namespace {
@@ -12,56 +13,7 @@ namespace marker = syntax::marker;
 using marker::restart_after;
 using marker::restart_cycle;
 
-// Filler makes a whole picture of one packet. These bound what that packet can cost.
-constexpr std::size_t max_filled_pixels = std::size_t{8192} * 8192;
 constexpr std::size_t usual_flat_block_bits = 8;
-
-// Every block is a DC difference of 0 and an end of block, which are both symbol 0.
-class Grey {
- public:
-  explicit Grey(const syntax::Scan& scan) {
-    for (const syntax::Scan::Member& member : scan.members) {
-      const Code dc = code_for_zero(member.dc);
-      const Code ac = code_for_zero(member.ac);
-      is_possible_ &= dc.length > 0 && ac.length > 0;
-      blocks_.insert(blocks_.end(), member.mcu_blocks.area(),
-                     {dc.bits << ac.length | ac.bits, dc.length + ac.length});
-    }
-  }
-
-  bool is_possible() const { return is_possible_; }
-
-  void write(std::size_t mcus, std::vector<std::uint8_t>& out) const {
-    std::uint64_t bits = 0;
-    int count = 0;
-    const auto put = [&](const Code& code) {
-      bits = bits << code.length | code.bits;
-      for (count += code.length; count >= 8; count -= 8) {
-        out.push_back(bits >> (count - 8));
-        if (out.back() == 0xFF) out.push_back(0);
-      }
-    };
-    for (; mcus > 0; --mcus) std::ranges::for_each(blocks_, put);
-    put({0x7F, 7});
-  }
-
- private:
-  struct Code {
-    std::uint32_t bits = 0;
-    int length = 0;
-  };
-
-  static Code code_for_zero(const syntax::HuffmanSpec& spec) {
-    Code found;
-    spec.for_each_code([&](int symbol, std::uint32_t bits, int length) {
-      if (symbol == 0 && found.length == 0) found = {bits, length};
-    });
-    return found;
-  }
-
-  std::vector<Code> blocks_;  // Of one MCU.
-  bool is_possible_ = true;
-};
 
 // Fragments with no gap between them. Restart markers cut them into segments, which are whole
 // intervals but for the first and the last. Senders put a marker at either end of a chunk.

@@ -82,6 +82,11 @@ QuantTables QuantTables::scaled(int q) {
   return {standard_quant_table(TableFor::luma, q), chroma, chroma};
 }
 
+QuantTables QuantTables::compact(cuda::Rung rung) {
+  const syntax::QuantTable chroma = quant_table(syntax::compact_ladder(), TableFor::chroma, rung);
+  return {quant_table(syntax::compact_ladder(), TableFor::luma, rung), chroma, chroma};
+}
+
 QuantTables SentTables::read() const {
   QuantTables tables{};
   Bytes rest = steps;

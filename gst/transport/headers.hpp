@@ -39,6 +39,7 @@ struct QuantTables {
   syntax::QuantTable cr;  ///< The same as Cb's, if the sender keeps to RFC 2435.
 
   static QuantTables scaled(int q);
+  static QuantTables compact(cuda::Rung rung);
   bool fit_bytes() const;
   bool operator==(const QuantTables&) const = default;
 };

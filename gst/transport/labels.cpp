@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "codec/syntax/segments.hpp"
+#include "cuda/portable/rung.hpp"
 
 namespace gpujpeg::rtp {
 namespace {
@@ -13,7 +14,7 @@ using syntax::big_endian;
 using syntax::Bytes;
 using Mode = Interlacing::Mode;
 
-constexpr int rate_id = 9, aspect_id = 8, interlacing_id = 7, timecode_id = 6;
+constexpr int rate_id = 9, aspect_id = 8, interlacing_id = 7, timecode_id = 6, rungs_id = 5;
 constexpr std::size_t interlacing_bytes = 4, timecode_bytes = 6;
 
 /// Its length is filled in when it goes out of scope.
@@ -91,6 +92,13 @@ std::optional<Timecode> read_timecode(Bytes data) {
                   .field = data[0] & 3};
 }
 
+std::array<int, 2> read_rungs(Bytes data) {
+  if (data.size() != 2 && data.size() != 4) return {};
+  const std::array rungs{static_cast<int>(big_endian(data.first(2))),
+                         static_cast<int>(big_endian(data.subspan(2)))};
+  return std::max(rungs[0], rungs[1]) <= cuda::Rung::of(100).index ? rungs : std::array{0, 0};
+}
+
 bool gives_size(Bytes data, PictureSize size) {
   return data.size() == 4 && size == PictureSize{data[0] << 8 | data[1], data[2] << 8 | data[3]};
 }
@@ -114,6 +122,11 @@ void write_labels(const Labels& labels, std::vector<std::uint8_t>& out) {
     write(labels.interlacing, {out, interlacing_id});
   }
   if (labels.timecode) write(*labels.timecode, {out, timecode_id});
+  if (labels.compact_rungs != Labels().compact_rungs) {
+    ElementWriter element(out, rungs_id);
+    element.number(labels.compact_rungs[0], 2);
+    if (labels.compact_rungs[1] != 0) element.number(labels.compact_rungs[1], 2);
+  }
   out.resize(start + (out.size() - start + 3) / 4 * 4);
 }
 
@@ -128,6 +141,7 @@ Labels read_labels(const HeaderExtension& extension, PictureSize size) {
     if (id == aspect_id) labels.pixel_aspect = read_fraction(data).value_or(square_pixels);
     if (id == interlacing_id) labels.interlacing = read_interlacing(data);
     if (id == timecode_id) labels.timecode = read_timecode(data);
+    if (id == rungs_id) labels.compact_rungs = read_rungs(data);
   });
   return labels;
 }

@@ -1,6 +1,7 @@
 // What a frame of video has besides its picture, and the header extension elements that carry it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -64,6 +65,9 @@ struct Labels {
   Fraction pixel_aspect = square_pixels;
   Interlacing interlacing{};
   std::optional<Timecode> timecode{};
+  /// For each picture in the order of sending, the rung that has its tables in the compact tuning,
+  /// or 0. A frame then does not depend on its first packet. Only the Packetizer sets them.
+  std::array<int, 2> compact_rungs{};
 
   /// Whether a receiver that is told nothing assumes all of it, the rate aside.
   bool is_plain() const { return *this == Labels{rate}; }
@@ -78,7 +82,7 @@ struct Labels {
 /// since negotiated extensions count up from 1.
 inline constexpr int size_element_id = 14;
 
-inline constexpr std::size_t max_label_bytes = 40;
+inline constexpr std::size_t max_label_bytes = 44;
 
 /// Appends one-byte elements (RFC 8285), and zeros to make whole words. Plain labels with a whole
 /// or unknown rate take none, so an ordinary stream needs no extension.

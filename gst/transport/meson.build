@@ -15,6 +15,8 @@ transport_sources = files(
   'link/packet.cpp',
   'link/receiver.cpp',
   'link/rtcp.cpp',
+  'link/still/cutter.cpp',
+  'link/still/joiner.cpp',
   'link/sender.cpp',
   'link/sender_clock.cpp',
   'link/sequencer.cpp',

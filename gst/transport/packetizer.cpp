@@ -10,6 +10,11 @@ namespace {
 
 namespace marker = syntax::marker;
 
+auto find_tables(const std::vector<QuantTables>& among, const QuantTables& tables, bool is_grey) {
+  return is_grey ? std::ranges::find(among, tables.luma, &QuantTables::luma)
+                 : std::ranges::find(among, tables);
+}
+
 // Names a stream's quantisation tables so that a frame seldom depends on its first packet.
 class QChooser {
  public:
@@ -19,8 +24,7 @@ class QChooser {
       for (int q = 1; q <= max_scaled_q; ++q) all.push_back(QuantTables::scaled(q));
       return all;
     }();
-    const auto found = is_grey ? std::ranges::find(scaled, tables.luma, &QuantTables::luma)
-                               : std::ranges::find(scaled, tables);
+    const auto found = find_tables(scaled, tables, is_grey);
     if (found != scaled.end()) return 1 + static_cast<int>(found - scaled.begin());
     // These never change their meaning, so a receiver may remember them.
     const int q = first_table_q + (std::ranges::find(named_, tables) - named_.begin());
@@ -31,6 +35,20 @@ class QChooser {
  private:
   std::vector<QuantTables> named_;
 };
+
+// 0 if no rung has those tables.
+int compact_rung_of(const QuantTables& tables, bool is_grey) {
+  constexpr int lowest = cuda::Rung::of(1).index;
+  constexpr int highest = cuda::Rung::of(99.5).index;  // Above it, the two tunings have the same.
+  static const std::vector<QuantTables> compact = [] {
+    std::vector<QuantTables> all;
+    for (int index = lowest; index <= highest; ++index)
+      all.push_back(QuantTables::compact({index}));
+    return all;
+  }();
+  const auto found = find_tables(compact, tables, is_grey);
+  return found != compact.end() ? lowest + static_cast<int>(found - compact.begin()) : 0;
+}
 
 // Cuts one JPEG at a time, and keeps its memory for the next.
 class PictureCutter {
@@ -66,6 +84,10 @@ class PictureCutter {
   }
 
   PictureSize size() const { return size_; }
+  int compact_rung() const {
+    const bool sends_tables = format_.type != type_file && format_.q >= first_table_q;
+    return sends_tables ? compact_rung_of(tables_, format_.is_grey()) : 0;
+  }
 
   /// Appends the payloads of the JPEG that was read, and returns how many they are.
   std::size_t cut(int field, std::size_t payload_bytes, std::vector<Payload>& payloads) {
@@ -158,10 +180,12 @@ struct Packetizer::State {
     GPUJPEG_TRY(rest);
     Labels labels = options.labels;
     labels.interlacing.woven_height = 0;
+    labels.compact_rungs = {cutters[0].compact_rung(), 0};
     if (const Bytes second = second_field_in(*rest, cutters[0].size()); !second.empty()) {
       const Result<Interlacing> interlacing = interlacing_of(jpeg, second, labels.interlacing);
       GPUJPEG_TRY(interlacing);
       GPUJPEG_TRY(cutters[1].read(second, options.extended_formats, q_chooser));
+      labels.compact_rungs[1] = cutters[1].compact_rung();
       labels.interlacing = *interlacing;
       labels.interlacing.woven_height = cutters[0].size().height + cutters[1].size().height;
     }

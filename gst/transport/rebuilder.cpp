@@ -8,6 +8,7 @@
 #include "codec/syntax/markers.hpp"
 #include "codec/syntax/parser.hpp"
 #include "codec/syntax/writer.hpp"
+#include "gst/transport/field_joiner.hpp"
 #include "gst/transport/filler.hpp"
 #include "gst/transport/repair/offsets.hpp"
 
@@ -110,6 +111,7 @@ Result<Frame> Rebuilder::rebuild(OpenFrame& frame, Wholeness wholeness) {
   out.repairs = draft->repairs;
   if (offsets_count_headers(frame.fragments)) out.repairs.add(Repair::offsets_count_headers);
   out.labels = frame.labels;
+  out.labels.compact_rungs = {};
   out.attachments = frame.take_attachments();
   return out;
 }
@@ -143,6 +145,9 @@ std::optional<QuantTables> Rebuilder::tables_of(const OpenFrame& frame, Repairs&
     if (q < first_table_q) tables = QuantTables::scaled(std::clamp(q, 1, max_scaled_q));
     if (tables && q != changing_q) known_tables_[q] = *tables;
   }
+  const bool is_second = FieldJoiner::is_field(frame) && !FieldJoiner::is_first(frame);
+  if (const int rung = frame.labels.compact_rungs[is_second ? 1 : 0]; !tables && rung != 0)
+    tables = QuantTables::compact({rung});
   if (frame.table_count == 1) repairs.add(Repair::one_table);
   if (tables && tables->cr != tables->cb) repairs.add(Repair::three_tables);
   return tables;

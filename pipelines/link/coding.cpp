@@ -44,6 +44,7 @@ std::string describe_encoder(const Options& options) {
   const std::optional<int> usual_interval =
       options.command == Command::serve ? std::optional(0) : std::nullopt;
   return "gpujpegenc name=encoder" + property("backend", options.backend) +
+         property("tune", options.tune.empty() ? "compact" : options.tune) +
          property("quality", options.quality) + property("bitrate", options.bitrate) +
          property("subsampling", options.subsampling) + (options.has_alpha ? " alpha=true" : "") +
          property("restart-interval",
@@ -52,7 +53,7 @@ std::string describe_encoder(const Options& options) {
 
 bool asks_for_encoding(const Options& options) {
   return options.quality || options.bitrate > 0 || options.restart_interval ||
-         !options.subsampling.empty() || options.has_alpha;
+         !options.tune.empty() || !options.subsampling.empty() || options.has_alpha;
 }
 
 }  // namespace

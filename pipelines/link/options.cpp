@@ -161,6 +161,8 @@ std::vector<Flag> flags_of(Options& to) {
   add(!receives, "fps", "RATE", "Such as 25, 59.94 or 30000/1001 (default: the source's)",
       rate(to.rate));
   add(!receives, "quality", "N", "0 to 100 (default: 85)", number(to.quality, 0, 100));
+  add(!receives, "tune", "NAME", "compact, or exact for libjpeg-turbo's bytes (default: compact)",
+      one_of(to.tune, {"compact", "exact"}));
   add(!receives, "bitrate", "KBIT", "kbit/s that the JPEGs never exceed",
       number(to.bitrate, 0, 999'999'999));
   add(sends, "subsampling", "NAME", "420, 422, or for our receiver only, 444 or gray",

@@ -28,7 +28,7 @@ struct Options {
   std::optional<Size> size;
   std::optional<Rate> rate;
   std::optional<int> quality, bitrate, restart_interval;
-  std::string subsampling;
+  std::string tune, subsampling;
   bool has_alpha = false;
 
   std::string address;  ///< To send to, or to listen on.

@@ -23,7 +23,8 @@ void send(const Options& options, WebServer* web) {
       options,
       {.name = "sender",
        .picture = "rtpgpujpegsink name=sender" + link_properties(options) +
-                  property("mtu", options.mtu) + (is_for_us_only ? " extended-formats=true" : ""),
+                  property("mtu", options.mtu) + (is_for_us_only ? " extended-formats=true" : "") +
+                  (options.source == "screen" ? " skip-still=auto" : ""),
        // Sound that begins late in a film must not hold up its start.
        .sound = "rtpgpujpegaudiosink async=false" + link_properties(options, sound_port_offset) +
                 property("codec", options.audio_codec),

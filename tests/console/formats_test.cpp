@@ -94,6 +94,17 @@ TEST_F(Formats, RawLayoutsAgreeWithFfmpeg) {
   }
 }
 
+TEST_F(Formats, TheCompactTuningIsTheSameForAFileAndAFolder) {
+  ASSERT_TRUE(succeeds(R"(
+    gpujpeg a.ppm exact.jpg; gpujpeg --tune exact a.ppm - | cmp - exact.jpg
+    gpujpeg --tune compact a.ppm a.jpg a.jpg b.rgb
+    mkdir in; for n in 1 2 3; do cp a.ppm in/$n.ppm; done
+    gpujpeg -j 1 --tune compact --to jpg in out; cmp a.jpg out/3.jpg)"));
+  EXPECT_NE(read_file("a.jpg"), read_file("exact.jpg"));
+  EXPECT_GT(psnr(read_file("a.rgb"), read_file("b.rgb")), 28);
+  EXPECT_TRUE(fails("gpujpeg --tune small a.ppm a.jpg", "'small' is not one of exact compact", 2));
+}
+
 TEST_F(Formats, PackedYcbcrAndPlanarRgbAreRearranged) {
   ASSERT_TRUE(succeeds(R"(
     gpujpeg a.ppm a.jpg a.jpg packed.yuv a.jpg packed.rgb a.jpg packed.yuva

@@ -32,10 +32,11 @@ struct Ends {
   link::Receiver::Peer peer = std::make_shared<int>();
   Time now = 1s;
   Time frame_time{};
+  link::Sender::SkipStill skip_still = link::Sender::SkipStill::if_receiver_can;
 
   void add_frame() {
     const rtp::Labels labels{.rate = {50, 1}, .pixel_aspect = {16, 11}};
-    required(sender.add_frame({small_jpeg(), frame_time += 20ms, {labels}}, now),
+    required(sender.add_frame({small_jpeg(), frame_time += 20ms, {labels}, {}, skip_still}, now),
              "a good frame is taken");
   }
 
@@ -91,6 +92,7 @@ std::vector<Bytes> seeds() {
     Bytes& tape = all.emplace_back();
     Random random(one_in);
     Ends ends{sound ? link::Sender::Settings{}.mtu : link::Sender::least_mtu};
+    if (one_in == 8) ends.skip_still = link::Sender::SkipStill::no;
     const auto record = [&, one_in = one_in](View datagram) {
       if (random.one_in(one_in)) return;
       auto out = std::back_inserter(tape);

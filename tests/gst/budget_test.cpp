@@ -39,6 +39,7 @@ struct Shot {
   Picture picture;
   int quality = 85;
   std::size_t budget_bytes = 1800;
+  Tuning tuning = Tuning::exact;
 };
 
 /// Still, slowly growing, moving, cut back and forth, and with other settings in mid-stream.
@@ -51,6 +52,9 @@ std::vector<Shot> varied_shots() {
     shots.push_back(
         {scene(3, 100), step % 6 == 3 ? 40 : 85, step % 5 == 4 ? 0U : 1800U + step * 6});
   }
+  for (int step = 0; step < 10; ++step)
+    shots.push_back({scene(4, 100), 85, step < 8 ? 1800U : 0U,
+                     step % 4 == 2 ? Tuning::exact : Tuning::compact});
   return shots;
 }
 
@@ -59,10 +63,11 @@ std::vector<Bytes> jpegs_of(const std::vector<Shot>& shots, bool remembers) {
   Encoder encoder = *Encoder::create(Device::cpu());
   std::vector<Bytes> jpegs;
   for (const Shot& shot : shots) {
-    const Result<Buffer> jpeg = encoder.encode(
-        shot.picture.image(), {.quality = shot.quality,
-                               .max_bytes = shot.budget_bytes,
-                               .previous_quality = remembers ? encoder.quality() : 0});
+    const Result<Buffer> jpeg =
+        encoder.encode(shot.picture.image(), shot.tuning,
+                       {.quality = shot.quality,
+                        .max_bytes = shot.budget_bytes,
+                        .previous_quality = remembers ? encoder.quality() : 0});
     require(bool(jpeg), "encoding a shot");
     jpegs.emplace_back(jpeg->bytes().begin(), jpeg->bytes().end());
   }
@@ -80,6 +85,7 @@ TEST_F(UnderBudget, TheBytesDoNotDependOnHowManyFramesAreInFlight) {
     for (const Shot& shot : shots) {
       encoder.set("quality", std::to_string(shot.quality));
       encoder.set("max-frame-size", std::to_string(shot.budget_bytes));
+      encoder.set("tune", shot.tuning == Tuning::exact ? "exact" : "compact");
       encoder.push(to_buffer(shot.picture));
     }
     for (std::size_t frame = 0; frame < shots.size(); ++frame) {

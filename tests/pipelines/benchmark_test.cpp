@@ -241,6 +241,10 @@ void expect_batch_rows(const std::string& direction, const std::string& argument
   EXPECT_EQ(row(outcome.output, "libjpeg-turbo one core ordinary").size(), 3U) << outcome.output;
 }
 
+TEST_F(Benchmark, OfTypingGetsEveryFrameBack) {
+  EXPECT_TRUE(succeeds(subcommand + "typing --seconds 1 in.png | grep -E '^true +120 +120 '"));
+}
+
 TEST_F(Benchmark, OfBatchesChecksEveryPicture) {
   expect_batch_rows("decode", "--count 6", 6);
   expect_batch_rows("encode", "--count 6 in.png", 6);

@@ -1,12 +1,14 @@
 // The link's elements with stock GStreamer and FFmpeg at the other end.
 #include <fstream>
+#include <set>
 
+#include "gpujpeg/encoder.hpp"
 #include "shell.hpp"
+#include "tests/support/picture.hpp"
 
 namespace gpujpeg::test {
 namespace {
 
-constexpr std::size_t frame_bytes = 320 * 240 * 3 / 2;
 constexpr std::size_t frames = 5;
 
 const std::string video =
@@ -21,8 +23,9 @@ class StockPeers : public ShellTest {
     const Outcome sent = run(sender);
     ASSERT_TRUE(succeeded(sent));
     EXPECT_EQ(sent.output.find("WARNING"), std::string::npos) << sent.output;
-    ASSERT_TRUE(eventually([] { return read_file("shown.yuv").size() >= frames * frame_bytes; }))
-        << receiver.output();
+    ASSERT_TRUE(eventually([] {
+      return read_file("shown.yuv").size() >= read_file("expected.yuv").size();
+    })) << receiver.output();
     EXPECT_TRUE(read_file("shown.yuv") == read_file("expected.yuv"));
   }
 
@@ -69,6 +72,46 @@ TEST_F(StockPeers, FfmpegPlaysOurSink) {
     EXPECT_EQ(receiver.output(), "");
     std::filesystem::remove("shown.yuv");
   }
+}
+
+// Each frame has other tables, and in the end there are more of them than Q has numbers for.
+TEST_F(StockPeers, BothPlayCompactFramesWhoseBudgetNeverRests) {
+  const Picture picture = painted(PixelFormat::i420, 96, 64, Pattern::noise);
+  Encoder encoder = *Encoder::create(Device::cpu());
+  std::set<double> qualities;
+  for (int frame = 0; frame < 300; ++frame) {
+    const Buffer jpeg = *encoder.encode(
+        picture.image(), Tuning::compact,
+        {.quality = 100,
+         .max_bytes = std::size_t{900} + frame * 77 % 300 * (frame * 77 % 300) / 10});
+    write_file(std::to_string(1000 + frame) + ".jpg", {jpeg.bytes().begin(), jpeg.bytes().end()});
+    qualities.insert(encoder.quality());
+  }
+  ASSERT_GT(qualities.size(), 127U);
+  const std::string files = gst_launch +
+                            "multifilesrc location=%d.jpg index=1000 "
+                            "caps=image/jpeg,width=96,height=64,framerate=200/1 ! ";
+  const std::string sending = files + "rtpgpujpegsink host=127.0.0.1 port=" + port();
+
+  ASSERT_TRUE(succeeds("cat *.jpg >sent.mjpeg; " + ffmpeg +
+                       "-v error -i sent.mjpeg -f rawvideo expected.yuv"));
+  std::ofstream("stream.sdp") << "v=0\nc=IN IP4 127.0.0.1\nm=video " << port() << " RTP/AVP 26\n";
+  {
+    Process receiver(
+        ffmpeg +
+        "-protocol_whitelist file,udp,rtp -localaddr 127.0.0.1 -analyzeduration 1 "
+        "-buffer_size 4194304 -i stream.sdp -fps_mode passthrough -enc_time_base 1/90000 "
+        "-flush_packets 1 -f rawvideo shown.yuv");
+    expect_shown(receiver, sending);
+    EXPECT_EQ(receiver.output(), "");
+  }
+  ASSERT_TRUE(succeeds("rm shown.yuv; " + files + "jpegdec ! filesink location=expected.yuv"));
+  Process receiver(gst_launch + "udpsrc address=127.0.0.1 buffer-size=4194304 port=" + port() +
+                   " caps=application/x-rtp,media=video,encoding-name=JPEG,clock-rate=90000"
+                   " ! rtpjpegdepay ! jpegdec" +
+                   to_file);
+  expect_shown(receiver, sending);
+  EXPECT_EQ(receiver.output(), "");
 }
 
 // FFmpeg gives the fields one time, and says so when it writes them.

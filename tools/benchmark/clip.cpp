@@ -106,12 +106,12 @@ void ClipMaker::hold_to_budget(Clip& clip) const {
   for (std::size_t at = 0; at < 2 * clip.size(); ++at) {
     Workload& frame = clip[at % clip.size()];
     frame.settings = settings;
-    must(encoder.encode(frame.image_at(frame.raw.data()), settings));
+    must(encoder.encode(frame.image_at(frame.raw.data()), frame.tuning, settings));
     settings.previous_quality = encoder.quality();
   }
   for_each_index(clip.size(), [&](std::size_t at) {
     Workload& frame = clip[at];
-    frame.jpeg = encode_on_cpu(frame.image_at(frame.raw.data()), frame.settings);
+    frame.jpeg = encode_on_cpu(frame.image_at(frame.raw.data()), frame.settings, frame.tuning);
   });
 }
 

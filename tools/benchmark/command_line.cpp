@@ -143,6 +143,9 @@ void add_variation(CLI::App& command, Variation& variation) {
       .add_option("--in-flight", variation.frames_in_flight,
                   "Our decoders in decode-many (default: 8)")
       ->check(CLI::Range(1, 256));
+  add_choice(command, "--tune", variation.tuning,
+             std::map<std::string, Tuning>{{"exact", Tuning::exact}, {"compact", Tuning::compact}},
+             "For our encoder, whose bytes must then be the cpu backend's");
   add_choice(command, "--scale", variation.view.scale_denominator,
              std::map<std::string, int>{{"1/2", 2}, {"1/4", 4}, {"1/8", 8}},
              "For the cases that decode single frames");
@@ -342,6 +345,17 @@ void add_link_flags(CLI::App& command, LinkOptions& options) {
   command.add_option("--trace", options.trace_path, "Write fall's rates over time to this file");
 }
 
+constexpr const char* typing_footer =
+    R"(Streams 1080p60 of an editor in front of a wallpaper over 127.0.0.1, at quality 85 in the compact
+tuning. The exit status is 1 unless skip-still gives back every JPEG byte for byte. The plugin must be
+installed or on GST_PLUGIN_PATH.)";
+
+void add_typing_flags(CLI::App& command, TypingOptions& options) {
+  command.add_option("source", options.source_path, "A PNG file, for the wallpaper")->required();
+  command.add_option("--seconds", options.seconds, "For each row (default: 6)")
+      ->check(CLI::Range(1, 60));
+}
+
 constexpr const char* soak_footer =
     R"(Streams as the link subcommand does, while the network's rate, loss and delay change at random
 about once a second. In the first half, either end also starts again every few seconds. Every 5 minutes,
@@ -380,6 +394,8 @@ void add_commands(CLI::App& app, Command& chosen) {
                            link_footer, add_link_flags);
   add_command<SoakOptions>(app, chosen, "soak", "The link's memory and descriptors over a long run",
                            soak_footer, add_soak_flags);
+  add_command<TypingOptions>(app, chosen, "typing", "What the link's skip-still saves on a desktop",
+                             typing_footer, add_typing_flags);
 #endif
 }
 
@@ -389,7 +405,7 @@ std::optional<std::string> implied_command(const std::string& program, const Wor
   if (program == "gpujpeg-stream-benchmark") return "stream";
   // Those that this build lacks are here too, so that they are not taken for a PNG file.
   for (const char* word : {"codec", "decode-batch", "encode-batch", "hostile", "elements", "stream",
-                           "link", "soak", "--help", "-h"}) {
+                           "link", "soak", "typing", "--help", "-h"}) {
     if (!arguments.empty() && arguments[0] == word) return std::nullopt;
   }
   return "codec";
@@ -399,7 +415,7 @@ std::optional<std::string> implied_command(const std::string& program, const Wor
 
 Command parse_command_line(const std::string& program, Words arguments) {
   CLI::App app("Times gpujpeg beside its peers, and checks every output.", "gpujpeg-benchmark");
-  app.footer("Each subcommand has its own --help. Only builds with the plugin have the last four.");
+  app.footer("Each subcommand has its own --help. Only builds with the plugin have the last five.");
   app.require_subcommand(1);
   Command chosen;
   add_commands(app, chosen);

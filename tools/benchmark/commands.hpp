@@ -90,6 +90,11 @@ struct SoakOptions {
   int seed = 1;
 };
 
+struct TypingOptions {
+  std::string source_path;
+  int seconds = 6;
+};
+
 int run(const CodecOptions& options);
 int run(const DecodeBatchOptions& options);
 int run(const EncodeBatchOptions& options);
@@ -98,5 +103,6 @@ int run(const ElementOptions& options);
 int run(const StreamOptions& options);
 int run(const LinkOptions& options);
 int run(const SoakOptions& options);
+int run(const TypingOptions& options);
 
 }  // namespace gpujpeg::benchmark

@@ -25,8 +25,8 @@ Sampling sampling_for(PixelFormat format, Memory memory) {
 
 }  // namespace
 
-Buffer encode_on_cpu(const Image& image, const EncodeSettings& settings) {
-  return must(must(Encoder::create(Device::cpu())).encode(image, settings));
+Buffer encode_on_cpu(const Image& image, const EncodeSettings& settings, Tuning tuning) {
+  return must(must(Encoder::create(Device::cpu())).encode(image, tuning, settings));
 }
 
 Buffer copy_to(const Device& device, Memory memory, std::span<const std::uint8_t> bytes) {
@@ -62,7 +62,8 @@ Workload WorkloadMaker::make(const Case& kind) {
       .settings = {variation_.quality.value_or(kind.quality), sampling_for(format, kind.memory),
                    kind.restart_markers ? variation_.restart_interval : 0},
       .frames_in_flight = kind.task == Task::decode_many ? variation_.frames_in_flight : 1,
-      .is_paced = kind.is_paced};
+      .is_paced = kind.is_paced,
+      .tuning = variation_.tuning};
   if (!raw_frames_.contains(format)) raw_frames_[format] = convert(workload);
   workload.raw = raw_frames_[format];
 
@@ -73,9 +74,9 @@ Workload WorkloadMaker::make(const Case& kind) {
   }
 
   // What libjpeg-turbo cannot do by itself, it does inside the cpu backend.
-  if (!libjpeg_handles(source)) {
-    workload.jpeg =
-        copy_to(device_, Memory::host, encode_on_cpu(source, workload.settings).bytes());
+  if (!libjpeg_handles(source) || workload.tuning != Tuning::exact) {
+    workload.jpeg = copy_to(device_, Memory::host,
+                            encode_on_cpu(source, workload.settings, workload.tuning).bytes());
     workload.decoded = workload.decode(workload.jpeg.bytes());
     return workload;
   }

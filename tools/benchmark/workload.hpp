@@ -76,6 +76,7 @@ struct Variation {
   int restart_interval = automatic_restart_interval;
   int frames_in_flight = 8;
   View view{};  ///< For the cases that decode one frame at a time.
+  Tuning tuning = Tuning::exact;
 };
 
 /// One frame of a case at one size. Raw frames have no gaps between rows or planes.
@@ -85,6 +86,7 @@ struct Workload {
   EncodeSettings settings;
   int frames_in_flight;
   bool is_paced = false;
+  Tuning tuning = Tuning::exact;
   View view{};                        ///< The layout has the size that it gives.
   Buffer raw{};                       ///< Pinned, where there is a GPU.
   Buffer jpeg{};                      ///< `raw`, encoded by libjpeg-turbo. Pinned too.
@@ -106,7 +108,8 @@ struct Workload {
 /// A copy of `bytes`, which may be in any kind of memory.
 Buffer copy_to(const Device& device, Memory memory, std::span<const std::uint8_t> bytes);
 
-Buffer encode_on_cpu(const Image& image, const EncodeSettings& settings);
+Buffer encode_on_cpu(const Image& image, const EncodeSettings& settings,
+                     Tuning tuning = Tuning::exact);
 
 /// Makes the workloads of one picture, converting it to each format only once. Budgets, damage and
 /// ordinary memory are left to ClipMaker.

@@ -22,8 +22,9 @@ std::size_t aligned(std::size_t bytes) { return (bytes + alignment - 1) / alignm
 
 }  // namespace
 
-Batcher::Batcher(std::span<const Device> devices, std::size_t files, const View& view)
-    : view_(view) {
+Batcher::Batcher(std::span<const Device> devices, std::size_t files, const View& view,
+                 Tuning tuning)
+    : view_(view), tuning_(tuning) {
   for (std::size_t index = 0; index < batches_per_device * devices.size(); ++index)
     ring_.push_back({devices[index % devices.size()]});
   batch_bytes_ = std::clamp(files * expected_picture_bytes / ring_.size(), 2 * max_picture_bytes,
@@ -154,10 +155,10 @@ void Batcher::code(Batch& batch) const {
       to_decode.push_back({entry.input, image_of(entry.layout, entry.output->data())});
     }
   }
-  std::vector<Result<Buffer>> jpegs;
+  std::optional<EncodeTicket> jpegs;
   if (!to_encode.empty()) {
     if (!batch.encoder) batch.encoder = value_of(Encoder::create(batch.device));
-    jpegs = value_of(encode_batch({&*batch.encoder, 1}, to_encode));
+    jpegs = value_of(submit_and_wait(*batch.encoder, to_encode, tuning_));
   }
   std::optional<DecodeTicket> ticket;
   if (!to_decode.empty()) {
@@ -165,11 +166,12 @@ void Batcher::code(Batch& batch) const {
     ticket = value_of(
         submit_and_wait(*batch.decoder, to_decode, {.max_pixels = UINT64_MAX, .view = view_}));
   }
-  auto jpeg = jpegs.begin();
+  std::size_t jpeg = 0;
   std::size_t index = 0;
   for (Entry& entry : batch.entries) {
     if (entry.settings) {
-      entry.output = std::move(*jpeg++);
+      const Result<Encoded> encoded = jpegs->result(jpeg++);
+      entry.output = encoded ? Result<Buffer>(encoded->jpeg) : encoded.error();
     } else if (const Result<Decoded> decoded = ticket->result(index++); !decoded) {
       entry.output = decoded.error();
     }

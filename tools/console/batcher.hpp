@@ -19,7 +19,7 @@ class Batcher {
   /// Takes a picture's result, on any thread and with that thread's worker. It must not throw.
   using Sequel = std::function<void(Worker&, Bytes input, const Result<Buffer>& output)>;
 
-  Batcher(std::span<const Device> devices, std::size_t files, const View& view);
+  Batcher(std::span<const Device> devices, std::size_t files, const View& view, Tuning tuning);
 
   /// Whether to bring a picture whose samples, with its JPEG if it has one, are that large.
   bool takes(std::size_t bytes);
@@ -64,6 +64,7 @@ class Batcher {
   void code(Batch& batch) const;
 
   View view_;
+  Tuning tuning_;
   std::size_t batch_bytes_;
   std::once_flag allocation_;
   bool has_memory_ = false;

@@ -354,7 +354,7 @@ void convert(const Plan& plan, std::span<const Device> devices, const Options& o
 
   std::optional<Batcher> batcher;
   if (gains_from_batches(plan, devices[0], options, threads))
-    batcher.emplace(devices, plan.jobs.size(), options.view);
+    batcher.emplace(devices, plan.jobs.size(), options.view, options.tuning);
   const Runner runner{options, idle_flags, report, batcher ? &*batcher : nullptr, threads == 1};
   std::atomic<std::size_t> next = 0;
   const auto work = [&](std::span<Worker> crew) {

@@ -110,6 +110,7 @@ constexpr auto rules = std::to_array<Rule>({
     {"--scale",            decoding},
     {"--crop",             decoding},
     {"-q",                 encoding},
+    {"--tune",             encoding},
     {"-S",                 encoding,   idle_sampling},
     {"-r",                 encoding},
     {"-i",                 encoding,   idle_interleaving},

@@ -30,6 +30,7 @@ An input is a file, a folder or -. The extensions give the direction.
       --crop WxH+X+Y         decode only that part of the scaled picture
 
   -q, --quality 0-100        default 75
+      --tune exact|compact   compact gives fewer bytes for the same look
   -S, --subsampled[=J:a:b]   4:2:0 if no value is given; default as the input
   -r, --restart MCUS         restart interval; 0 for none, default automatic
   -i, --interleaved          one scan, instead of one for each component
@@ -55,7 +56,7 @@ An input is a file, a folder or -. The extensions give the direction.
 'gpujpeg exts' lists the extensions, and 'man gpujpeg' has the rest.
 )";
 
-enum LongOnly { to = 256, keep_going, max_pixels, scale, crop };
+enum LongOnly { to = 256, keep_going, max_pixels, scale, crop, tune };
 
 constexpr const char* short_options = ":CD:HI:LNO:RS::Vabc:def:ghij:n:oq:r:s:v";
 constexpr auto long_options = std::to_array<option>({
@@ -87,6 +88,7 @@ constexpr auto long_options = std::to_array<option>({
     {"subsampled", optional_argument, nullptr, 'S'},
     {"to", required_argument, nullptr, to},
     {"use-opengl", no_argument, nullptr, 'o'},
+    {"tune", required_argument, nullptr, tune},
     {"verbose", optional_argument, nullptr, 'v'},
     {"version", no_argument, nullptr, 'V'},
     {},
@@ -169,6 +171,12 @@ void set_quality(std::string_view value, Options& options) {
     options.warnings.push_back(text("quality ", given, " is taken as ", options.quality));
 }
 
+Tuning parse_tuning(std::string_view value) {
+  if (value != "exact" && value != "compact")
+    fail("the tuning '", value, "' is not one of exact compact");
+  return value == "exact" ? Tuning::exact : Tuning::compact;
+}
+
 int parse_scale(std::string_view value) {
   for (const int denominator : {1, 2, 4, 8}) {
     if (value == text("1/", denominator)) return denominator;
@@ -203,6 +211,7 @@ void apply(int flag, std::string_view value, Options& options) {
     case 'N': options.native = true; break;
     case scale: options.view.scale_denominator = parse_scale(value); break;
     case crop: options.view.crop = parse_crop(value); break;
+    case tune: options.tuning = parse_tuning(value); break;
     case 'q': set_quality(value, options); break;
     case 'S': set_sampling(value, options); break;
     case 'r': options.restart_interval = parse_number(value, "the restart interval", -1, 65535); break;

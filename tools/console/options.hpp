@@ -41,6 +41,7 @@ struct Options {
   bool flip_input = false;
   bool flip_output = false;
   View view;
+  Tuning tuning = Tuning::exact;
   bool tga_run_lengths = true;
 
   std::string devices;  ///< As given. Empty for the first GPU, or failing that the CPU.

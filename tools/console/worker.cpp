@@ -52,7 +52,7 @@ Bytes Worker::encode(const Layout& layout, bool interleaved) {
   const Image image = image_of(picture.layout, picture.samples.data());
   iterate([&] {
     jpeg_ = {};  // So that the encoder can use it again.
-    jpeg_ = value_of(encoder_->encode(image, picture.settings));
+    jpeg_ = value_of(encoder_->encode(image, options_.tuning, picture.settings));
   });
   return jpeg_.bytes();
 }

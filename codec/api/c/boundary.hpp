@@ -54,6 +54,8 @@ inline constexpr std::size_t first_size = sizeof(Struct);
 template <>
 inline constexpr std::size_t first_size<gjc_decode_options> = offsetof(gjc_decode_options,
                                                                        scale_denominator);
+template <>
+inline constexpr std::size_t first_size<gjc_encode_options> = offsetof(gjc_encode_options, tuning);
 
 /// The size that one of the caller's structs starts with.
 Result<std::size_t> size_of_struct(const void* theirs, std::size_t least_bytes, const char* name);

@@ -7,27 +7,26 @@ using namespace gpujpeg::api;
 namespace {
 
 // In C, zero is the default. So a few values have other numbers there.
-Result<EncodeSettings> read_settings(const gjc_encode_options* theirs) {
-  const Result<gjc_encode_options> c = read_options(theirs, "gjc_encode_options");
-  if (!c) return c.error();
-  EncodeSettings settings{.sampling = static_cast<Sampling>(c->sampling),
-                          .interleaved = c->separate_scans == 0,
-                          .optimize_huffman = c->optimize_huffman != 0,
-                          .max_bytes = c->max_bytes,
-                          .previous_quality = c->previous_quality,
-                          .stored_colors = static_cast<StoredColors>(c->stored_colors),
-                          .alpha = c->alpha != 0};
-  if (c->quality != 0) settings.quality = c->quality;
-  if (c->restart_interval != 0)
-    settings.restart_interval = c->restart_interval == GJC_NO_RESTARTS ? 0 : c->restart_interval;
-  if (c->header != GJC_HEADER_AUTOMATIC)
-    settings.header = static_cast<Header>(c->header > 0 ? c->header - GJC_HEADER_JFIF : c->header);
-  if (c->orientation != 0) settings.orientation = static_cast<Orientation>(c->orientation);
-  if (c->comment_bytes != 0) {
-    GPUJPEG_TRY(check_given(c->comment, "comment"));
-    if (c->comment_bytes > PTRDIFF_MAX / 2)
-      return misuse("no comment has ", c->comment_bytes, " bytes");
-    settings.comment.assign(c->comment, c->comment_bytes);
+Result<EncodeSettings> read_settings(const gjc_encode_options& c) {
+  if (c.reserved != 0) return misuse("the gjc_encode_options sets its reserved field");
+  EncodeSettings settings{.sampling = static_cast<Sampling>(c.sampling),
+                          .interleaved = c.separate_scans == 0,
+                          .optimize_huffman = c.optimize_huffman != 0,
+                          .max_bytes = c.max_bytes,
+                          .previous_quality = c.previous_quality,
+                          .stored_colors = static_cast<StoredColors>(c.stored_colors),
+                          .alpha = c.alpha != 0};
+  if (c.quality != 0) settings.quality = c.quality;
+  if (c.restart_interval != 0)
+    settings.restart_interval = c.restart_interval == GJC_NO_RESTARTS ? 0 : c.restart_interval;
+  if (c.header != GJC_HEADER_AUTOMATIC)
+    settings.header = static_cast<Header>(c.header > 0 ? c.header - GJC_HEADER_JFIF : c.header);
+  if (c.orientation != 0) settings.orientation = static_cast<Orientation>(c.orientation);
+  if (c.comment_bytes != 0) {
+    GPUJPEG_TRY(check_given(c.comment, "comment"));
+    if (c.comment_bytes > PTRDIFF_MAX / 2)
+      return misuse("no comment has ", c.comment_bytes, " bytes");
+    settings.comment.assign(c.comment, c.comment_bytes);
   }
   return settings;
 }
@@ -35,9 +34,12 @@ Result<EncodeSettings> read_settings(const gjc_encode_options* theirs) {
 Status read_item(const gjc_encode_item& c, run::Encoding& item) {
   const Result<Image> image = read_image(c.image);
   if (!image) return image.error();
-  Result<EncodeSettings> settings = read_settings(c.options);
+  const Result<gjc_encode_options> options = read_options(c.options, "gjc_encode_options");
+  if (!options) return options.error();
+  Result<EncodeSettings> settings = read_settings(*options);
   if (!settings) return settings.error();
   item.image = *image;
+  item.tuning = static_cast<Tuning>(options->tuning);
   item.settings = *std::move(settings);
   return success;
 }

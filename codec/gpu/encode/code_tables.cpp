@@ -1,13 +1,16 @@
 #include "codec/gpu/encode/code_tables.hpp"
 
+#include "codec/plan/tuning.hpp"
+
 namespace gpujpeg::gpu {
 
-const CodeTables& standard_code_tables() {
+const StandardTables& standard_tables() {
   const auto table_for = [](syntax::TableFor use) {
     return cuda::CodeTable::from(syntax::standard_dc_table(use), syntax::standard_ac_table(use));
   };
-  static const CodeTables tables{table_for(syntax::TableFor::luma),
-                                 table_for(syntax::TableFor::chroma)};
+  static const StandardTables tables{
+      {table_for(syntax::TableFor::luma), table_for(syntax::TableFor::chroma)},
+      detail::standard_costs()};
   return tables;
 }
 

@@ -4,13 +4,18 @@
 #include <array>
 
 #include "codec/syntax/frame.hpp"
-#include "cuda/portable/code_table.hpp"
+#include "cuda/portable/prune.hpp"
 
 namespace gpujpeg::gpu {
 
 using CodeTables = std::array<cuda::CodeTable, 2>;  ///< Luma's and chroma's.
 
-const CodeTables& standard_code_tables();
+struct StandardTables {
+  CodeTables codes;
+  std::array<cuda::SymbolCosts, 2> costs;
+};
+
+const StandardTables& standard_tables();
 
 /// `tables` holds how often each symbol occurs. This gives the scan the best codes for that, and
 /// puts those in its place.

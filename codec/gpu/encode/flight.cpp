@@ -1,7 +1,6 @@
 #include "codec/gpu/encode/flight.hpp"
 
 #include "codec/gpu/staging.hpp"
-#include "cuda/portable/quantize.hpp"
 
 namespace gpujpeg::gpu {
 namespace {
@@ -24,24 +23,6 @@ cuda::McuSource mcus_of(const detail::EncodeJob& job, const syntax::Scan& scan,
           .interval_mcus = static_cast<std::uint32_t>(scan.interval_mcus())};
 }
 
-cuda::Quantizers quantizers_of(const syntax::Frame& frame) {
-  cuda::Quantizers quantizers{};
-  for (int table = 0; table < std::min(frame.components.size(), 2); ++table) {
-    std::ranges::transform(frame.components[table].quant, quantizers.of[table],
-                           cuda::quantizer_for);
-  }
-  return quantizers;
-}
-
-cuda::Quantizers quantizers_at(const cuda::RateGoal& goal, cuda::Rung rung) {
-  cuda::Quantizers quantizers{};
-  for (int table = 0; table < 2; ++table) {
-    for (int index = 0; index < cuda::block_size; ++index)
-      quantizers.of[table][index] = goal.quantizer(rung, table, index);
-  }
-  return quantizers;
-}
-
 }  // namespace
 
 void Flight::add_estimate(EncodeTasks& tasks) const {
@@ -51,24 +32,23 @@ void Flight::add_estimate(EncodeTasks& tasks) const {
       {mcus, *job->goal, estimate, &report->choice});
 }
 
-void Flight::add_scans(const CodeTables* standard_codes, EncodeTasks& tasks) const {
+void Flight::add_scans(const StandardTables* standard, EncodeTasks& tasks) const {
   const cuda::Surface pixels = surface_of(source);
   for (int scan = 0; scan < job->scans.size(); ++scan) {
     const cuda::McuSource mcus = mcus_of(*job, job->scans[scan], pixels);
     cuda::EncodeTask& task = tasks.encodings[EncodeTasks::group_of(mcus)].emplace_back();
     static_cast<cuda::McuSource&>(task) = mcus;
-    if (guess) {
-      task.quantizers = quantizers_at(*job->goal, *guess);
-    } else if (job->goal) {
+    if (job->goal && !guess) {
       task.chosen_quantizers = &estimate->chosen;
     } else {
-      task.quantizers = quantizers_of(job->frame);
+      task.quantizers = job->ladder->quantizers(guess.value_or(job->rung));
     }
+    if (job->ladder->is_compact) task.costs = standard->costs.data();
     if (step == Step::count) {
       task.counts = fitted_on_device[scan].data();
       continue;
     }
-    task.codes = job->optimize_huffman ? fitted_on_device[scan].data() : standard_codes->data();
+    task.codes = job->optimize_huffman ? fitted_on_device[scan].data() : standard->codes.data();
     task.scan = draft.slot(scan).data();
     task.capacity_bytes = draft.slot(scan).size();
     task.scan_bytes = &report->scan_bytes[scan];

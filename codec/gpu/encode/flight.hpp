@@ -41,7 +41,7 @@ struct Flight {
   Step step = Step::done;
 
   void add_estimate(EncodeTasks& tasks) const;
-  void add_scans(const CodeTables* standard_codes, EncodeTasks& tasks) const;
+  void add_scans(const StandardTables* standard, EncodeTasks& tasks) const;
 };
 
 /// The rung that a frame of video under a budget will most likely keep. None for other jobs.

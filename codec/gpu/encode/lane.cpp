@@ -166,17 +166,17 @@ class CudaEncodeLane final : public detail::EncodeLane {
     }
   }
 
-  // The standard codes, and then the estimates' states, which each launch leaves fit for the next.
+  // The standard tables, and then the estimates' states, which each launch leaves fit for the next.
   cuda::EstimateState* lasting_estimates(std::size_t count, cuda::Stream stream) {
     if (count > lasting_count_) {
       lasting_count_ = 0;
       const std::size_t room = count == 1 ? 1 : capacity;
-      lasting_.reserve(sizeof(CodeTables) + room * sizeof(cuda::EstimateState));
+      lasting_.reserve(sizeof(StandardTables) + room * sizeof(cuda::EstimateState));
       cuda::clear_async(lasting_.data(), lasting_.size(), stream);
-      cuda::copy_async(lasting_.data(), &standard_code_tables(), sizeof(CodeTables), stream);
+      cuda::copy_async(lasting_.data(), &standard_tables(), sizeof(StandardTables), stream);
       lasting_count_ = room;
     }
-    return reinterpret_cast<cuda::EstimateState*>(lasting_.data() + sizeof(CodeTables));
+    return reinterpret_cast<cuda::EstimateState*>(lasting_.data() + sizeof(StandardTables));
   }
 
   void give_own_memory(Flight& flight, const Draft::Sizes& sizes) {
@@ -194,7 +194,7 @@ class CudaEncodeLane final : public detail::EncodeLane {
     std::size_t cells = 0;
     for (const Flight& flight : flights_) {
       if (flight.step == Step::done) continue;
-      flight.add_scans(reinterpret_cast<const CodeTables*>(lasting_.data()), tasks_);
+      flight.add_scans(reinterpret_cast<const StandardTables*>(lasting_.data()), tasks_);
       cells += mailbox_cells(*flight.job);
     }
     cuda::MailboxRange range = mailboxes_.next(cells, stream);
@@ -308,7 +308,7 @@ MemoryUse memory_to_encode(const detail::EncodeJob& job) {
   carve({&flight, 1}, false, device, pinned);
   const std::size_t table_bytes =
       TaskTable::bytes_for(std::vector<cuda::EncodeTask>(job.scans.size())) + 4 * Carver::alignment;
-  return {device.size() + sizeof(CodeTables) + sizeof(cuda::EstimateState) +
+  return {device.size() + sizeof(StandardTables) + sizeof(cuda::EstimateState) +
               MailboxStore::bytes_for(mailbox_cells(job)) + table_bytes,
           pinned.size() + 2 * BufferPool::bytes_for(Draft::bytes_for(job, guess_sizes(job))) +
               table_bytes};

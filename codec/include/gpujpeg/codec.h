@@ -281,6 +281,12 @@ typedef enum gjc_header {
 
 #define GJC_NO_RESTARTS (-1)
 
+/* How the bytes are spent. A quality looks about the same in both. */
+typedef enum gjc_tuning {
+  GJC_TUNING_EXACT = 0,  /* As libjpeg-turbo does with its accurate DCT. */
+  GJC_TUNING_COMPACT = 1 /* Fewer bytes, in JPEG that is just as ordinary. */
+} gjc_tuning;
+
 typedef struct gjc_encode_options {
   uint32_t size;
   int32_t quality;          /* 1 to 100, on libjpeg's scale. The default is 85. */
@@ -302,6 +308,9 @@ typedef struct gjc_encode_options {
   int32_t orientation;      /* Exif's number, from 1 to 8. */
   const char* comment;
   size_t comment_bytes; /* Up to 65533. */
+
+  int32_t tuning;   /* A gjc_tuning. */
+  int32_t reserved; /* Keep it 0. */
 } gjc_encode_options;
 
 typedef struct gjc_encode_item {

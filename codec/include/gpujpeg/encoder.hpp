@@ -1,4 +1,4 @@
-// Pictures to baseline JPEG, byte for byte as libjpeg-turbo writes it with its accurate DCT.
+// Pictures to baseline JPEG, by default byte for byte as libjpeg-turbo writes it.
 #pragma once
 
 #include <cstddef>
@@ -24,6 +24,12 @@ enum class StoredColors {
   rgb,          ///< Only from an RGB image. Any subsampling applies to green and blue.
   bt601_video,  ///< Limited range.
   bt709_video,
+};
+
+/// How the bytes are spent. A quality looks about the same in both.
+enum class Tuning {
+  exact,    ///< As libjpeg-turbo does with its accurate DCT. Calls that take no tuning use this.
+  compact,  ///< Fewer bytes, in JPEG that is just as ordinary.
 };
 
 struct EncodeSettings {
@@ -81,6 +87,12 @@ class Encoder {
 
   /// submit(), then collect().
   Result<Buffer> encode(const Image& image, const EncodeSettings& settings,
+                        CudaStream stream = nullptr);
+
+  /// submit() and encode() with a tuning, which may change at any frame.
+  Status submit(const Image& image, Tuning tuning, const EncodeSettings& settings,
+                CudaStream stream = nullptr);
+  Result<Buffer> encode(const Image& image, Tuning tuning, const EncodeSettings& settings,
                         CudaStream stream = nullptr);
 
   /// Of the last JPEG collected. Under `max_bytes` it may be a fraction. Below 1, it is the share

@@ -223,7 +223,8 @@ inline Result<DecodeTicket> start(decltype(gjc_decode)& call, Decoder& decoder,
 }
 
 inline Result<EncodeTicket> start(decltype(gjc_encode)& call, Encoder& encoder,
-                                  std::span<const EncodeItem> items, CudaStream stream) {
+                                  std::span<const EncodeItem> items, Tuning tuning,
+                                  CudaStream stream) {
   return unless_out_of_memory([&]() -> Result<EncodeTicket> {
     std::vector<gjc_image> images(items.size());
     std::vector<gjc_encode_options> options(items.size());
@@ -231,6 +232,7 @@ inline Result<EncodeTicket> start(decltype(gjc_encode)& call, Encoder& encoder,
     for (std::size_t at = 0; at < c_items.size(); ++at) {
       images[at] = c_image(items[at].image);
       options[at] = c_options(items[at].settings);
+      options[at].tuning = static_cast<std::int32_t>(tuning);
       c_items[at] = {sizeof(gjc_encode_item), &images[at], &options[at]};
     }
     gjc_ticket* ticket = nullptr;
@@ -252,8 +254,8 @@ inline Result<DecodeTicket> submit(Decoder& decoder, std::span<const DecodeItem>
 }
 
 inline Result<EncodeTicket> submit(Encoder& encoder, std::span<const EncodeItem> items,
-                                   CudaStream stream = nullptr) {
-  return detail::start(gjc_encode_submit, encoder, items, stream);
+                                   Tuning tuning = Tuning::exact, CudaStream stream = nullptr) {
+  return detail::start(gjc_encode_submit, encoder, items, tuning, stream);
 }
 
 /// The same, but the ticket has finished when these return, and says what became of the items. That
@@ -265,8 +267,9 @@ inline Result<DecodeTicket> submit_and_wait(Decoder& decoder, std::span<const De
 }
 
 inline Result<EncodeTicket> submit_and_wait(Encoder& encoder, std::span<const EncodeItem> items,
+                                            Tuning tuning = Tuning::exact,
                                             CudaStream stream = nullptr) {
-  return detail::start(gjc_encode, encoder, items, stream);
+  return detail::start(gjc_encode, encoder, items, tuning, stream);
 }
 
 /// As the codecs' own prepare(), for that many tickets in flight of one picture each.

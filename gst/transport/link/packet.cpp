@@ -6,6 +6,7 @@ namespace {
 constexpr std::uint8_t version_2 = 0x80, padding_bit = 0x20, extension_bit = 0x10;
 constexpr std::uint8_t marker_bit = 0x80;
 constexpr std::uint8_t jpeg_payload_type = 26, opus_payload_type = 96, pcm_payload_type = 97;
+constexpr std::uint8_t still_payload_type = 98;
 constexpr std::size_t fixed_bytes = 12;
 constexpr std::size_t most_rtp_padding = 255;
 constexpr std::uint16_t one_byte_profile = rtp::HeaderExtension::one_byte_profile;
@@ -67,7 +68,7 @@ std::optional<SoundFormat> read_sound_format(Bytes data, int payload_type) {
 }
 
 std::uint8_t payload_type_of(const RtpHeader& header) {
-  if (!header.sound) return jpeg_payload_type;
+  if (!header.sound) return header.skips_still ? still_payload_type : jpeg_payload_type;
   return header.sound->codec == SoundCodec::pcm ? pcm_payload_type : opus_payload_type;
 }
 
@@ -92,6 +93,7 @@ void read_notes(RtpPacket& packet, int payload_type) {
   if (note.index >= note.count || (!sound && packet.marker != note.is_last())) return;
   packet.frame = note;
   packet.sound = sound;
+  packet.skips_still = !sound && payload_type == still_payload_type;
 
   if (!has(key_element) || !has(echo_element)) return;
   KeyNote& key = packet.key.emplace();

@@ -47,6 +47,7 @@ struct RtpHeader {
   std::optional<FrameNote> frame{};  ///< Other senders have none.
   std::optional<KeyNote> key{};
   std::optional<SoundFormat> sound{};  ///< In place of the size.
+  bool skips_still = false;            ///< The payload is a still::Cutter's.
 
   int clock_rate() const { return sound ? samples_per_second : ticks_per_second; }
   bool operator==(const RtpHeader&) const = default;

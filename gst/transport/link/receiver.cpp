@@ -186,6 +186,8 @@ void Receiver::follow(const RtpPacket& packet, Time now) {
   }
   release(never, now);
   sounds_.restart();
+  stills_.restart();
+  latest_sequence_.reset();
   observer_.emplace(packet);
   sequencer_ = packet.frame ? std::make_unique<Sequencer>(packet, *packet.frame) : nullptr;
   owes_report_ = false;
@@ -213,6 +215,8 @@ void Receiver::reassemble(const RtpPacket& packet, Time tag, Time now) {
   if (!packet.frame || reading_.ssrc != packet.ssrc || reading_.timestamp != packet.timestamp)
     reading_ = {packet.ssrc, packet.timestamp, tag - (packet.frame ? packet.frame->age : 0ns)};
   if (packet.sound) return sounds_.push(packet, *packet.sound, *payload);
+  if (!turn_to_kind_of(packet)) return void(++stats_.packets_late);
+  if (takes_stills_) return stills_.push(packet, *payload, tag, now);
   reassembler_->push({.ssrc = packet.ssrc,
                       .sequence = packet.sequence,
                       .timestamp = packet.timestamp,
@@ -222,6 +226,29 @@ void Receiver::reassemble(const RtpPacket& packet, Time tag, Time now) {
                       .tag = static_cast<std::uint64_t>(tag.count()),
                       .extension = packet.extension},
                      now);
+}
+
+// A sender may start or stop skipping still parts at any frame. False for a late packet from
+// before.
+bool Receiver::turn_to_kind_of(const RtpPacket& packet) {
+  const bool is_new =
+      !latest_sequence_ || static_cast<std::int16_t>(packet.sequence - *latest_sequence_) > 0;
+  if (is_new) latest_sequence_ = packet.sequence;
+  if (packet.skips_still == takes_stills_) return true;
+  if (!is_new) return false;
+  takes_stills_ ? stills_.restart() : reassembler_->finish();
+  while (auto frame = pop_current()) earlier_frames_.push_back(*std::move(frame));
+  takes_stills_ = packet.skips_still;
+  return true;
+}
+
+std::optional<Result<rtp::Reassembler::Frame>> Receiver::pop_current() {
+  return takes_stills_ ? stills_.pop() : reassembler_->pop();
+}
+
+Time Receiver::still_deadline() const {
+  const std::optional<Time> since = stills_.waiting_since();
+  return since ? std::min(*since + patience().silence, never) : never;
 }
 
 // What the sequencer lets through is in its final order.
@@ -235,10 +262,17 @@ void Receiver::expire(Time now) {
   release(now, now);
   reassembler_->set_patience(patience());
   reassembler_->expire(now);
+  if (now >= still_deadline()) stills_.stop_waiting();
 }
 
 std::optional<Result<Receiver::Frame>> Receiver::pop(Time now) {
-  std::optional<Result<rtp::Reassembler::Frame>> frame = reassembler_->pop();
+  std::optional<Result<rtp::Reassembler::Frame>> frame;
+  if (earlier_frames_.empty()) {
+    frame = pop_current();
+  } else {
+    frame = std::move(earlier_frames_.front());
+    earlier_frames_.pop_front();
+  }
   if (!frame) return std::nullopt;
   if (!*frame) return frame->error();
   const Time delay = now - Time((*frame)->tag) + stats_.round_trip / 2;
@@ -246,8 +280,13 @@ std::optional<Result<Receiver::Frame>> Receiver::pop(Time now) {
   return Frame{**std::move(frame), rate_};
 }
 
-const rtp::Reassembler::Counts& Receiver::counts() const {
-  return takes_sound_ ? sounds_.counts() : reassembler_->counts();
+rtp::Reassembler::Counts Receiver::counts() const {
+  using Counts = rtp::Reassembler::Counts;
+  Counts all = takes_sound_ ? sounds_.counts() : reassembler_->counts();
+  for (const auto count : {&Counts::packets_lost, &Counts::packets_late, &Counts::packets_invalid,
+                           &Counts::frames, &Counts::frames_concealed, &Counts::frames_lost})
+    all.*count += stills_.counts().*count;
+  return all;
 }
 
 Time Receiver::feedback_at() const {
@@ -279,9 +318,12 @@ std::optional<Receiver::Feedback> Receiver::next_feedback(Time now) {
             .reception = observer_->take_reception(lost, now)};
   if (sequencer_) {
     sequencer_->ask(now, most_requests, rtcp.requests);
-    rtcp.measurements = {lost + all.packets_recovered - recovered_before_, lost,
-                         static_cast<std::uint32_t>(all.socket_drops), all.delay,
-                         observer_->take_transits(now)};
+    rtcp.measurements = {lost + all.packets_recovered - recovered_before_,
+                         lost,
+                         static_cast<std::uint32_t>(all.socket_drops),
+                         all.delay,
+                         observer_->take_transits(now),
+                         !takes_sound_};
   }
   Feedback feedback{peer_, write_rtcp(rtcp)};
   if (keys_) keys_->seal_feedback(feedback.datagram);
@@ -299,7 +341,7 @@ std::optional<Receiver::Feedback> Receiver::goodbye() {
 
 Time Receiver::deadline() const {
   return std::min({feedback_at(), unproven_.challenge_at, reassembler_->deadline().value_or(never),
-                   sequencer_ ? sequencer_->release_at() : never});
+                   still_deadline(), sequencer_ ? sequencer_->release_at() : never});
 }
 
 Receiver::Stats Receiver::stats(Time now) const {
@@ -307,6 +349,7 @@ Receiver::Stats Receiver::stats(Time now) const {
   static_cast<rtp::Reassembler::Counts&>(all) = counts();
   all.packets = stats_.packets;
   all.packets_invalid += stats_.packets_invalid;
+  all.packets_late += stats_.packets_late;
   all.packets_duplicate += stats_.packets_duplicate;
   all.bytes_per_second = meter_.bytes_per_second(now);
   return all;

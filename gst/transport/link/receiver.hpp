@@ -8,6 +8,7 @@
 #include "gst/transport/link/sender_clock.hpp"
 #include "gst/transport/link/sequencer.hpp"
 #include "gst/transport/link/sound/inbox.hpp"
+#include "gst/transport/link/still/joiner.hpp"
 
 namespace gpujpeg::link {
 
@@ -55,7 +56,10 @@ class Receiver {
 
   /// How long a missing packet is waited for.
   void set_latency(Time latency) { latency_ = latency; }
-  void set_pool(std::optional<BufferPool> pool) { reassembler_->set_pool(std::move(pool)); }
+  void set_pool(std::optional<BufferPool> pool) {
+    stills_.set_pool(pool);
+    reassembler_->set_pool(std::move(pool));
+  }
   void set_socket_drops(std::uint64_t drops) { stats_.socket_drops = drops; }
 
   /// RTP or RTCP, which it may overwrite. `stamp` is when it reached the host, on any clock.
@@ -107,9 +111,12 @@ class Receiver {
   void admit(const RtpPacket& packet, Bytes datagram, const Peer& from, Time stamp, Time now);
   void follow(const RtpPacket& packet, Time now);
   void release(Time until, Time now);
+  bool turn_to_kind_of(const RtpPacket& packet);
+  std::optional<Result<rtp::Reassembler::Frame>> pop_current();
   void reassemble(const RtpPacket& packet, Time tag, Time now);
   rtp::Reassembler::Patience patience() const;
-  const rtp::Reassembler::Counts& counts() const;
+  rtp::Reassembler::Counts counts() const;
+  Time still_deadline() const;
   Time feedback_at() const;
 
   bool takes_sound_;
@@ -121,6 +128,10 @@ class Receiver {
   std::optional<ReceiverKeys> keys_;
   Unproven unproven_;
   std::unique_ptr<rtp::Reassembler> reassembler_ = std::make_unique<rtp::Reassembler>();
+  still::Joiner stills_;
+  bool takes_stills_ = false;  // Which of those two has the latest frames.
+  std::optional<std::uint16_t> latest_sequence_;
+  std::deque<Result<rtp::Reassembler::Frame>> earlier_frames_;  // From the other one.
   SoundInbox sounds_;
   SenderClock::Reading reading_;
 

@@ -17,6 +17,7 @@ enum Type : std::uint8_t {
 
 constexpr int generic_nack = 1;
 constexpr std::uint32_t application_name = 0x474A4C4B;  // "GJLK"
+constexpr std::uint32_t reads_still_bit = 1;
 constexpr std::size_t block_bytes = 24;
 constexpr std::size_t transit_bytes = 16;
 constexpr int requests_in_mask = 16;
@@ -82,6 +83,7 @@ void put_measurements(const Measurements& measured, Writer& out) {
   out.put(measured.packets_lost, 8);
   out.put(measured.socket_drops, 4);
   out.put(measured.delay);
+  out.put(measured.reads_still ? reads_still_bit : 0, 4);
   for (const Transit& transit : measured.transits) {
     out.put(transit.first, 2);
     out.put(transit.last, 2);
@@ -133,11 +135,12 @@ void read_requests(Bytes body, Rtcp& rtcp) {
 }
 
 void read_measurements(Bytes body, Rtcp& rtcp) {
-  if (body.size() < 36) return;
+  if (body.size() < 40) return;
   body = body.subspan(4);
   if (take_number(body, 4) != application_name || take_number(body, 4) != rtcp.source) return;
   Measurements& measured = rtcp.measurements.emplace();
   measured = {take_long(body), take_long(body), take_number(body, 4), take_time(body)};
+  measured.reads_still = (take_number(body, 4) & reads_still_bit) != 0;
   while (body.size() >= transit_bytes && measured.transits.size() < most_transits) {
     measured.transits.push_back({static_cast<std::uint16_t>(take_number(body, 2)),
                                  static_cast<std::uint16_t>(take_number(body, 2)),

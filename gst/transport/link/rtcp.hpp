@@ -49,6 +49,7 @@ struct Measurements {
   std::uint32_t socket_drops = 0;
   Time delay{};
   std::vector<Transit> transits{};
+  bool reads_still = false;  ///< It can put back what a still::Cutter leaves out.
 
   bool operator==(const Measurements&) const = default;
 };

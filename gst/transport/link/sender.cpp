@@ -30,6 +30,7 @@ constexpr double sound_pace = 12.5e6;  // Ten times what eight channels of PCM n
 constexpr Time least_period = 1ms;
 constexpr Time report_period = 1s;
 constexpr Time least_silence = 250ms;
+constexpr Time longest_trusted_silence = 2s;
 
 std::uint64_t ntp_time_of(Time unix_time) {
   constexpr std::uint64_t seconds_from_1900 = 2'208'988'800;
@@ -88,18 +89,29 @@ Status Sender::add_frame(const Frame& frame, Time now, const OnBatch& on_batch) 
     return success;
   }
 
+  std::span<const rtp::Packetizer::Picture> pictures = cut->pictures;
+  rtp::Packetizer::Picture changes{cut->size, {}};
+  if (pictures.size() == 1 && skips_still(frame.skip_still, now)) {
+    changes.payloads = still_cutter_.cut(jpeg, mtu_ - framing - cut->labels.size(), now);
+  } else {
+    still_cutter_.forget();
+  }
+  const bool is_still = !changes.payloads.empty();
+  if (is_still) pictures = {&changes, 1};
+
   frame_bytes_ = jpeg.size() + count * (framing + cut->labels.size());
   blind_pace_ = (unsent_bytes + static_cast<double>(frame_bytes_)) /
                 std::min(seconds_in(period_) * blind_share, seconds_in(longest_blind_spread));
   set_pace(now);
   double wire_bytes = 0;
-  for (const auto& [size, payloads] : cut->pictures) {
-    wire_bytes += static_cast<double>(
-        store({.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = size},
-              {.rate = rate, .age = frame.age}, payloads, cut->labels, now, on_batch));
+  for (const auto& [size, payloads] : pictures) {
+    wire_bytes += static_cast<double>(store(
+        {.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = size, .skips_still = is_still},
+        {.rate = rate, .age = frame.age}, payloads, cut->labels, now, on_batch));
   }
   count_frame(count, now);
-  overhead_ = std::max(wire_bytes / static_cast<double>(jpeg.size()), 1.0);
+  // The budget stays that of a whole frame, since the next one may be all new.
+  overhead_ = std::max(wire_bytes / static_cast<double>(jpeg.size()), is_still ? overhead_ : 1.0);
   owed_bytes_ += wire_bytes;
   return success;
 }
@@ -115,6 +127,12 @@ void Sender::add_sound(const SoundPacket& packet, Time age, Time now) {
   store({.timestamp = packet.timestamp, .sound = packet.format}, {.age = age}, {&payload, 1}, {},
         now, {});
   count_frame(1, now);
+}
+
+// A receiver that has fallen silent may have been replaced by one that never says anything.
+bool Sender::skips_still(SkipStill wish, Time now) const {
+  if (wish != SkipStill::if_receiver_can) return wish == SkipStill::yes;
+  return receiver_ && receiver_reads_still_ && now - answered_at_ < longest_trusted_silence;
 }
 
 bool Sender::is_behind(Time now) {
@@ -299,7 +317,10 @@ std::optional<Refusal> Sender::hear(std::span<std::uint8_t> datagram, bool is_fr
   }
   if (rtcp->measurements) {
     // A receiver that has started again may be somewhere else altogether.
-    if (std::exchange(receiver_, rtcp->ssrc) != rtcp->ssrc) capacity_ = {};
+    if (std::exchange(receiver_, rtcp->ssrc) != rtcp->ssrc) {
+      capacity_ = {};
+      still_cutter_.forget();
+    }
     take_measurements(*rtcp->measurements, now);
   }
   // What was measured still holds, but silence no longer means anything.
@@ -328,6 +349,8 @@ void Sender::take_measurements(const Measurements& measured, Time now) {
   stats_.socket_drops = measured.socket_drops;
   stats_.delay = measured.delay;
   unanswered_since_ = never;
+  answered_at_ = now;
+  receiver_reads_still_ = measured.reads_still;
   for (const Transit& transit : measured.transits) {
     const Outbox::Packet* const first = outbox_.find_sent(transit.first);
     const Outbox::Packet* const last = outbox_.find_sent(transit.last);

@@ -9,6 +9,7 @@
 #include "gst/transport/link/pacer.hpp"
 #include "gst/transport/link/rate_meter.hpp"
 #include "gst/transport/link/rtcp.hpp"
+#include "gst/transport/link/still/cutter.hpp"
 
 namespace gpujpeg::link {
 
@@ -53,11 +54,15 @@ class Sender {
   /// So that budget() is right before the first frame.
   void expect(rtp::FrameRate rate);
 
+  /// Whether to leave out the restart intervals that have not changed.
+  enum class SkipStill { no, yes, if_receiver_can };
+
   struct Frame {
     Bytes jpeg;
     Time time;                 ///< On any clock.
     rtp::SendOptions options;  ///< Its labels have the frame rate.
     Time age{};                ///< How long ago that time was.
+    SkipStill skip_still = SkipStill::no;
   };
 
   /// Copies the JPEG, or skips it if the link is still busy with earlier ones. Each time that it
@@ -107,6 +112,7 @@ class Sender {
   std::size_t framing_bytes() const;
   bool has_work() const { return !repairs_.empty() || outbox_.unsent_packets() != 0; }
   bool is_behind(Time now);
+  bool skips_still(SkipStill wish, Time now) const;
   void follow_time(Time time, rtp::FrameRate rate, Time now);
   void notice_silence(Time now);
   void set_pace(Time now);
@@ -129,6 +135,7 @@ class Sender {
   std::uint32_t programme_;
   std::optional<SenderKeys> keys_;
   std::unique_ptr<rtp::Packetizer> packetizer_ = std::make_unique<rtp::Packetizer>();
+  still::Cutter still_cutter_;
   Outbox outbox_;
   Pacer pacer_;
   Capacity capacity_;
@@ -153,6 +160,8 @@ class Sender {
   Time last_sent_at_{};
 
   std::optional<std::uint32_t> receiver_;  // One that measures.
+  bool receiver_reads_still_ = false;
+  Time answered_at_{};
   Time unanswered_since_ = never;
   Mark mark_;
   Time report_at_ = never;

@@ -51,10 +51,24 @@ class Link : public ElementTest {
 // The slower pace sends packets of many sizes, and the faster one pads them for segmentation.
 TEST_F(Link, FramesArriveAsTheyWereSentFromOneSenderAfterAnother) {
   const ReceivingEnd end;
-  for (const char* properties : {"", "pace=100000", "mtu=288", "mtu=1401", "mtu=65000"})
+  for (const char* properties : {"", "pace=100000", "mtu=288", "mtu=1401", "mtu=65000",
+                                 "skip-still=true", "skip-still=auto"})
     expect_same_frames(end, properties);
-  EXPECT_EQ(end.count("frames"), 20);
+  EXPECT_EQ(end.count("frames"), 28);
   EXPECT_EQ(end.count("packets-lost") + end.count("packets-invalid"), 0);
+}
+
+TEST_F(Link, AStillPictureComesBackWholeFromAFewPackets) {
+  const std::string video = noisy_video(1) + "imagefreeze num-buffers=10 ! " +
+                            element_tests::enc() + "tune=compact restart-interval=4 ";
+  const Pipeline alone(video);
+  alone.play();
+  const ReceivingEnd end;
+  const Pipeline sender(video + "! " + sink_for(end, "skip-still=true sync=false"));
+  sender.play();
+  const std::vector<Bytes> sent = alone.buffers();
+  EXPECT_TRUE(end.frames(sent.size()) == sent);
+  EXPECT_LT(1400 * end.count("packets"), 5 * sent.at(0).size());
 }
 
 // Without checksums the kernel refuses to segment, as it does for IPsec and with some drivers.

@@ -107,6 +107,26 @@ TEST_F(RtpFormats, FieldsWithoutLabelsStayPictures) {
   EXPECT_TRUE(shows(next_frame(), other));
 }
 
+// There are more of them than Q has numbers for.
+TEST_F(RtpFormats, CompactTablesSurviveTheLossOfTheFirstPacket) {
+  const Picture picture = painted(PixelFormat::rgb, 96, 64, Pattern::noise);
+  Encoder encoder = *Encoder::create(Device::cpu());
+  const auto compact = [&](std::size_t max_bytes) {
+    return bytes_of(
+        *encoder.encode(picture.image(), Tuning::compact,
+                        {.quality = 99, .restart_interval = 1, .max_bytes = max_bytes}));
+  };
+  for (std::size_t bytes = 1500; bytes < 7000 && !HasFailure(); bytes += 40) {
+    const Bytes first = compact(bytes);
+    const Bytes second = compact(8500 - bytes);
+    RtpPackets packets = cut(joined({first, second}));
+    packets = without(without(packets, first_field_packets(packets)), 0);
+    const Received frame = frame_from(packets);
+    expect_filled_in(field_of(frame, false), first);
+    expect_filled_in(field_of(frame, true), second);
+  }
+}
+
 TEST_F(RtpFormats, LossAcrossTheSeamIsFilledInBothFields) {
   RtpPackets packets = cut(pair);
   const auto seam = packets.begin() + first_field_packets(packets);

@@ -37,7 +37,7 @@ class Encode final : public Job {
 
   int run(std::size_t frame) override {
     jpeg_ = {};  // Lets the encoder use that memory again.
-    jpeg_ = must(encoder_.encode(frames_[frame].image, clip_[frame].settings));
+    jpeg_ = must(encoder_.encode(frames_[frame].image, clip_[frame].tuning, clip_[frame].settings));
     return 1;
   }
 

@@ -47,6 +47,7 @@ class LibjpegDecode final : public Job {
 
 std::unique_ptr<Job> libjpeg_job(const Device& /*device*/, const Clip& clip) {
   const Workload& workload = clip[0];
+  if (workload.task == Task::encode && workload.tuning != Tuning::exact) return nullptr;
   if (!libjpeg_handles(workload.layout) || workload.settings.max_bytes != 0) return nullptr;
   if (workload.has_loss() || !workload.is_whole() || workload.is_paced) return nullptr;
   if (workload.task == Task::encode) return std::make_unique<LibjpegEncode>(clip);

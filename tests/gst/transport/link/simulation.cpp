@@ -7,6 +7,8 @@
 #include "tests/support/files.hpp"
 #include "tests/support/reference.hpp"
 
+#include "tests/gst/transport/receiving.hpp"
+
 namespace gpujpeg::test {
 namespace {
 
@@ -91,10 +93,14 @@ void Simulation::take_frame() {
       sender && obeys_budget ? sender->budget().value_or(SIZE_MAX) : SIZE_MAX;
   const Bytes* jpeg = &ladder().front();
   for (const Bytes& rung : ladder()) jpeg = rung.size() <= budget ? &rung : jpeg;
+  if (camera) jpeg = &from_camera_.emplace_back(camera());
+  if (constexpr std::size_t kept = 60; from_camera_.size() > kept)
+    from_camera_[from_camera_.size() - kept] = Bytes();
   shots_.push_back({now_, jpeg});
   if (!sender) return;
   shot_by_timestamp_[first_timestamp + link::ticks_in(now_)] = shots_.size() - 1;
-  EXPECT_TRUE(sender->add_frame({*jpeg, now_ - seek, {{.rate = frame_rate}}}, now_));
+  EXPECT_TRUE(
+      sender->add_frame({*jpeg, now_ - seek, {{.rate = frame_rate}}, {}, skip_still}, now_));
 }
 
 void Simulation::serve_sender() {
@@ -147,6 +153,12 @@ void Simulation::show(const link::Receiver::Frame& frame) {
   EXPECT_TRUE(
       !shot.is_whole ||
       have_same_scan({frame.jpeg.data(), frame.jpeg.data() + frame.jpeg.size()}, *shot.jpeg));
+  if (camera && !shot.is_whole) {
+    std::vector<Bytes> got = intervals_of(bytes_of(frame.jpeg));
+    const std::vector<Bytes> sent = intervals_of(*shot.jpeg);
+    for (const int lost : frame.lost_intervals) got.at(lost) = sent.at(lost);
+    EXPECT_TRUE(got == sent);
+  }
   EXPECT_TRUE(frame.rate == frame_rate && frame.size == (rtp::PictureSize{1920, 1080}));
   EXPECT_FALSE(frame.repairs.any());
 }

@@ -68,9 +68,11 @@ class Simulation {
   Path forward;
   Path back;
   bool obeys_budget = true;
-  std::size_t mtu = 1400;  ///< For the next sender.
-  Time stalled_until{};    ///< Till then, the sender gets no core to send with.
-  Time seek{};             ///< It is taken off the frames' own times.
+  link::Sender::SkipStill skip_still{};
+  std::function<Bytes()> camera;  ///< In place of the usual one.
+  std::size_t mtu = 1400;         ///< For the next sender.
+  Time stalled_until{};           ///< Till then, the sender gets no core to send with.
+  Time seek{};                    ///< It is taken off the frames' own times.
 
   /// They see each datagram that an end sends, and return whether it goes on.
   std::function<bool(link::Bytes)> on_packet;
@@ -104,6 +106,7 @@ class Simulation {
   Time now_{};
   std::multimap<Time, std::function<void()>> events_;
   std::deque<Shot> shots_;
+  std::deque<Bytes> from_camera_;  // The latest are kept.
   std::map<std::uint32_t, std::size_t> shot_by_timestamp_;
   Tcp tcp_;
 };
