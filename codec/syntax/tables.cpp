@@ -74,8 +74,8 @@ cuda::Ladder make_compact_ladder(bool halves_across, bool halves_down) {
     const auto [row, column] = std::div(at, cuda::block_side);
     const int index = cuda::zigzag_index(row, column);
     const double distance = std::sqrt(row * row + column * column);
-    ladder.shapes[0][index] = std::lround(13.2 * distance);
-    ladder.shapes[1][index] = std::lround(0.64 * (5 + distance) * (5 + distance));
+    ladder.shapes[0][index] = std::lround(14.6 * distance);
+    ladder.shapes[1][index] = std::lround(0.736 * (5 + distance) * (5 + distance));
     ladder.chroma_gains[index] = gains_for_halving[halves_across ? column : 0] *
                                  gains_for_halving[halves_down ? row : 0] / cuda::Ladder::unit_gain;
   }

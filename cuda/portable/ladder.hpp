@@ -21,7 +21,7 @@ struct Ladder {
     const int scale = rung.per_mille();
     const int shape = shapes[table][index];
     if (!is_compact) return std::clamp((shape * scale + 500) / 1000, 1, 255);
-    const int floor = scale * 27 / 16 + 1660 * scale / (scale + 400);  // In 256ths.
+    const int floor = scale * 3 / 2 + 1470 * scale / (scale + 400);  // In 256ths.
     const int fine = table == 0 ? floor + shape * scale / 16 : floor * shape / 16;
     return std::clamp((fine + 128) / 256, 1, 255);
   }

@@ -36,7 +36,7 @@ GPUJPEG_DEVICE int worth_of_a_bit(const BlockSamples& samples, int table) {
   // The half keeps the root away from whole numbers, however a processor rounds it.
   const auto root =
       static_cast<int>(std::sqrt(static_cast<float>(variance_16ths + 36 * 16) + 0.5F));
-  return (root + 24) * 71 / 16;
+  return (root + 8) * 23 / 4;
 }
 
 /// A block that has been transformed, but not yet quantised.

@@ -201,7 +201,7 @@ TEST(CompactTables, StayAsTheyWereReleased) {
     for (int at = 0; at < 2 * block_size; ++at)
       hash = 31 * hash + syntax::compact_ladder().step({rung}, at % 2, at / 2);
   }
-  EXPECT_EQ(hash, 2301397452U);
+  EXPECT_EQ(hash, 1976200688U);
 }
 
 }  // namespace

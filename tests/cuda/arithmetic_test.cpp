@@ -14,7 +14,7 @@ TEST(Quantize, EqualsDivisionWithHalvesAwayFromZero) {
   for (int step = 1; step <= 255; ++step) {
     for (int coefficient = -16384; coefficient <= 16384; ++coefficient) {
       const int magnitude = (std::abs(coefficient) + 4 * step) / (8 * step);
-      const int actual = quantized_value(quantize(coefficient, quantizer_for(step)));
+      const int actual = quantized_value(quantize(coefficient, quantizer_for(dct_gain * step)));
       if (actual != (coefficient < 0 ? -magnitude : magnitude))
         FAIL() << coefficient << " / " << step;
     }

@@ -192,6 +192,8 @@ void Receiver::follow(const RtpPacket& packet, Time now) {
   sequencer_ = packet.frame ? std::make_unique<Sequencer>(packet, *packet.frame) : nullptr;
   owes_report_ = false;
   if (is_same_sender) return;
+  // By itself it would wait for more of the new sender's packets, which may never come its way.
+  if (packet.frame) reassembler_->finish();
   rate_ = told_rate_;
   lost_before_ = counts().packets_lost;
   recovered_before_ = stats_.packets_recovered;

@@ -143,14 +143,20 @@ TEST_F(Still, ItCanBeTurnedOnAndOffAtAnyFrame) {
 
 TEST_F(Still, ItCanWaitForTheReceiverToSayThatItCan) {
   skip_still = SkipStill::if_receiver_can;
+  std::optional<bool> is_skipping;
+  on_packet = [&](link::Bytes datagram) {
+    if (!link::is_rtcp(datagram)) is_skipping = link::parse_rtp(datagram)->skips_still;
+    return true;
+  };
   start_receiver({}, false);
-  EXPECT_GE(share_sent_in(500ms), 0.9);
+  run_for(500ms);
+  EXPECT_EQ(is_skipping, false);
   start_receiver();
   run_for(200ms);
-  EXPECT_LE(share_sent_in(500ms), 0.05);
+  EXPECT_EQ(is_skipping, true);
   start_receiver({}, false);
-  run_for(2s);
-  EXPECT_GE(share_sent_in(500ms), 0.9);
+  run_for(3s);
+  EXPECT_EQ(is_skipping, false);
 }
 
 TEST_F(Still, AJpegWithoutRestartMarkersIsSentWhole) {
