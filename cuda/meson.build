@@ -55,6 +55,10 @@ endforeach
 if get_option('werror')
   nvcc_args += ['-Werror=all-warnings', '-Xptxas=--warn-on-spills', '-Xcompiler=-Werror']
 endif
+kernel_ptx = meson.current_build_dir() / '*.ptx'
+if not get_option('tests').disabled()
+  nvcc_args += ['--keep', '--keep-dir', meson.current_build_dir()]  # A test reads the PTX.
+endif
 
 kernel_sources = [
   'decode/conceal.cu',

@@ -35,7 +35,7 @@ struct Ladder {
 
   /// Above quality 97 the steps can shrink no further, so it prunes less instead.
   constexpr int pruning(Rung rung) const {
-    return is_compact ? std::clamp(rung.per_mille(), 1, Quantizers::full_pruning) : 0;
+    return is_compact ? std::clamp(rung.per_mille(), 1, int{Quantizers::full_pruning}) : 0;
   }
 
   constexpr Quantizers quantizers(Rung rung) const {

@@ -8,6 +8,11 @@ test('kernels',
 )
 
 if have_cuda
+  # nvcc silently compiles a trap where a constexpr function binds a reference to a host constant,
+  # as std::min(x, Type::limit) does. The emulator cannot show that.
+  test('kernels-have-no-traps', find_program('sh'),
+    args: ['-c', 'grep -q .entry $0 && ! grep -w trap $0', kernel_ptx],
+  )
   test('streams',
     executable('streams-test', 'stream_test.cpp', '../codec/on_product.cpp',
       dependencies: [codec_fixture_dep, codec_dep],
