@@ -54,6 +54,7 @@ struct CountedBlock : RawBlock<Coefficients> {
     };
     const uint32_t dc_bits =
         costs.dc[size_of(quantized(coefficients[0], 0) - quantized(predictor, 0))];
+    constexpr int largest_size = CodeTable::ac_sizes - 1;
     uint32_t bits = dc_bits;
     int next = 1;
 #pragma unroll
@@ -68,7 +69,8 @@ struct CountedBlock : RawBlock<Coefficients> {
           const int index = 32 * half + bit;
           const int size = size_of(quantized(coefficients[index], index));
           const bool is_coded = own != 0 && size != 0;
-          const int cost = costs.after_zeros((index - next) & 63, is_coded ? size : 0);
+          // Boosted chroma can exceed the largest level.
+          const int cost = costs.after_zeros((index - next) & 63, std::min(size, largest_size));
           bits += is_coded ? cost : 0;
           next = is_coded ? index + 1 : next;
           nonzero.halves[half] ^= is_coded ? 0 : own;

@@ -122,6 +122,20 @@ TEST_P(Compact, TheTopQualityLosesNoMoreThanRoundingDoes) {
   }
 }
 
+TEST_P(Compact, BoostedChromaStopsAtTheLargestLevel) {
+  Picture checks(PixelFormat::rgb, 32, 32);
+  for (int at = 0; at < 32 * 32; ++at) {
+    const auto [y, x] = std::div(at, 32);
+    const bool is_blue = (x / 2 + y / 2) % 2 == 1;
+    checks.at(0, x, y) = checks.at(1, x, y) = is_blue ? 0 : 255;
+    checks.at(2, x, y) = is_blue ? 255 : 0;
+  }
+  const EncodeSettings settings{.quality = 100, .max_bytes = 100'000};
+  const Bytes jpeg = compact(checks, settings);
+  EXPECT_TRUE(same_bytes(jpeg, on_cpu(checks, settings)));
+  EXPECT_LT(error_of(jpeg, checks), 1.02 * error_of(*encode(checks, settings), checks));
+}
+
 TEST_P(Compact, ABatchMayMixTheTunings) {
   const Picture picture = painted(PixelFormat::rgb, 70, 50, Pattern::scene);
   const gjc_image image = detail::c_image(picture.image());

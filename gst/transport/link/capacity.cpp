@@ -35,7 +35,8 @@ void Capacity::measure(const Passage& passage) {
   const Time burst = time_of(passage.burst_bytes / passage.pace);
   const Time paced = time_of(passage.sent_bytes / passage.pace);
   const Time stretch = passage.receiving - passage.sending;
-  const bool is_stretched = stretch > std::max(burst / 4, clock_noise);
+  const Time tolerance = std::max(burst / 4, clock_noise);
+  const bool is_stretched = stretch > tolerance;
   // A queue that is full cannot stretch a frame any more, and drops packets instead.
   const Time first_round_trip = passage.round_trip - stretch;
   least_round_trip_ = std::min(least_round_trip_ + route_drift, std::max(first_round_trip, 0ns));
@@ -63,7 +64,10 @@ void Capacity::measure(const Passage& passage) {
   const double growth = has_met_limit_ ? std::min(step, most_growth) : most_growth;
   const double offered = passage.sent_bytes / seconds_in(std::max(passage.sending, Time(1us)));
   const double proven = std::min(offered, passage.pace);
-  add_sample(std::max(loss > heavy_loss ? proven : proven * (1 + growth), passage.pace));
+  const double hoped = loss > heavy_loss ? proven : proven * (1 + growth);
+  // A few packets, such as a still screen sends, are too short to show a limit above this.
+  const double most_shown = passage.sent_bytes / seconds_in(tolerance);
+  add_sample(std::max(std::min(hoped, most_shown), passage.pace));
 }
 
 void Capacity::add_sample(double rate) {

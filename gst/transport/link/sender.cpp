@@ -96,6 +96,11 @@ Status Sender::add_frame(const Frame& frame, Time now, const OnBatch& on_batch) 
   } else {
     still_cutter_.forget();
   }
+  // Records for very short intervals can outweigh the JPEG.
+  if (outbox_.unsent_packets() + changes.payloads.size() > Outbox::most_packets / 2) {
+    changes.payloads = {};
+    still_cutter_.forget();
+  }
   const bool is_still = !changes.payloads.empty();
   if (is_still) pictures = {&changes, 1};
 
@@ -109,9 +114,10 @@ Status Sender::add_frame(const Frame& frame, Time now, const OnBatch& on_batch) 
         {.timestamp = ticks_in(frame_time_.value_or(0ns)), .size = size, .skips_still = is_still},
         {.rate = rate, .age = frame.age}, payloads, cut->labels, now, on_batch));
   }
-  count_frame(count, now);
+  count_frame(is_still ? changes.payloads.size() : count, count, now);
   // The budget stays that of a whole frame, since the next one may be all new.
-  overhead_ = std::max(wire_bytes / static_cast<double>(jpeg.size()), is_still ? overhead_ : 1.0);
+  const double whole_bytes = std::max(wire_bytes, is_still ? static_cast<double>(frame_bytes_) : 0);
+  overhead_ = std::max(whole_bytes / static_cast<double>(jpeg.size()), 1.0);
   owed_bytes_ += wire_bytes;
   return success;
 }
@@ -126,7 +132,7 @@ void Sender::add_sound(const SoundPacket& packet, Time age, Time now) {
   const rtp::Payload payload{{}, packet.payload};
   store({.timestamp = packet.timestamp, .sound = packet.format}, {.age = age}, {&payload, 1}, {},
         now, {});
-  count_frame(1, now);
+  count_frame(1, 1, now);
 }
 
 // A receiver that has fallen silent may have been replaced by one that never says anything.
@@ -208,8 +214,8 @@ void Sender::use_pause(Time now) {
     outbox_.make_room(std::exchange(stored_packets_, 0), mtu_, now);
 }
 
-void Sender::count_frame(std::size_t packets, Time now) {
-  const double repair_store = std::max(static_cast<double>(packets), least_repair_store);
+void Sender::count_frame(std::size_t packets, std::size_t packets_if_whole, Time now) {
+  const double repair_store = std::max(static_cast<double>(packets_if_whole), least_repair_store);
   repair_credit_ =
       stats_.frames++ == 0
           ? repair_store

@@ -118,7 +118,7 @@ class Sender {
   void set_pace(Time now);
   std::size_t store(RtpHeader header, FrameNote note, std::span<const rtp::Payload> payloads,
                     Bytes labels, Time now, const OnBatch& on_batch);
-  void count_frame(std::size_t packets, Time now);
+  void count_frame(std::size_t packets, std::size_t packets_if_whole, Time now);
   void spend(const Outbox::Packet& packet, Time now);
   Outbox::Packet* take_repair(Time now);
   Outbox::Packet* take_new(Time now);

@@ -66,7 +66,6 @@ bool Joiner::read_records(Bytes records, std::uint32_t frame) {
 bool Joiner::read(const Sent& sent, Bytes bytes, std::uint32_t frame) {
   if (sent.part >= parts_.size()) return false;
   Part& part = parts_[sent.part];
-  if (part.good_in == frame) return true;
   if (sent.offset == 0) {
     arriving_ = {sent.part, frame, std::move(arriving_.bytes)};
     arriving_.bytes.clear();
@@ -101,11 +100,15 @@ void Joiner::stop_waiting() {
     return;
   }
   ++counts_.frames;
+  queued_bytes_ += open.frame.jpeg.size();
   counts_.frames_concealed += open.frame.is_whole() ? 0 : 1;
   frames_.emplace_back(std::move(open.frame));
 }
 
 Status Joiner::complete(Open& open) const {
+  // A packet can stand for a whole frame, and thousands may come at once after a wait for repairs.
+  if (queued_bytes_ > most_queued_bytes)
+    return Error{ErrorKind::over_limit, "too many frames came at once"};
   if (parts_[0].good_in != open.number)
     return Error{ErrorKind::truncated, "its headers have not arrived yet"};
   const auto parsed = syntax::parse(parts_[0].bytes, syntax::Reach::first_scan);
@@ -124,6 +127,7 @@ Status Joiner::complete(Open& open) const {
       lost.push_back(static_cast<int>(part) - 1);
     }
   }
+  if (bytes > most_jpeg_bytes) return Error{ErrorKind::over_limit, "it has over 16 MiB"};
   if (lost.size() == scan.interval_count())
     return Error{ErrorKind::truncated, "none of its restart intervals is whole"};
   if (!lost.empty() && parsed->frame.size.area() > rtp::max_filled_pixels)
@@ -167,6 +171,7 @@ std::optional<Result<Joiner::Frame>> Joiner::pop() {
   if (frames_.empty()) return std::nullopt;
   Result<Frame> frame = std::move(frames_.front());
   frames_.pop_front();
+  if (frame) queued_bytes_ -= frame->jpeg.size();
   return frame;
 }
 

@@ -13,6 +13,8 @@ class Joiner {
  public:
   using Frame = rtp::Reassembler::Frame;
 
+  static constexpr std::size_t most_queued_bytes = 64 << 20;
+
   void set_pool(std::optional<BufferPool> pool) { pool_ = std::move(pool); }
 
   /// Packets have had their time to come in order, so one that goes back is of no use.
@@ -61,6 +63,7 @@ class Joiner {
   std::optional<std::uint32_t> closed_;  // The last frame to come out.
   std::optional<Open> open_;
   std::deque<Result<Frame>> frames_;
+  std::size_t queued_bytes_ = 0;
   rtp::Reassembler::Counts counts_;
 };
 

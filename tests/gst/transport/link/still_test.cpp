@@ -79,10 +79,31 @@ TEST_F(Still, TypingCostsLittleAndEveryFrameIsWhole) {
 }
 
 TEST_F(Still, AWholeNewScreenAfterALongRestArrivesWhole) {
-  changes = 0;
-  run_for(3s);
-  changes = count;
-  EXPECT_EQ(play(1s).whole, 1);
+  forward.delay = back.delay = 30ms;
+  for (const double mbit : {250, 500, 1000}) {
+    forward.mbit = mbit;
+    changes = count;
+    run_for(1s);
+    changes = 0;
+    run_for(2s);
+    EXPECT_LE(8e-6 * sender->stats(now()).pace, 1.1 * mbit);
+    changes = count;
+    EXPECT_EQ(play(200ms).whole, 1);
+  }
+}
+
+TEST_F(Still, AFlatFrameDoesNotLowerTheBudgetForGood) {
+  sender->fix_pace(25e6);
+  run_for(200ms);
+  const auto before = static_cast<double>(sender->budget().value_or(0));
+  const auto screen = std::exchange(camera, [] {
+    return reference_encode(painted(PixelFormat::i420, 1920, 1080, Pattern::flat),
+                            {.restart_interval = 2});
+  });
+  run_for(20ms);
+  camera = screen;
+  run_for(200ms);
+  EXPECT_NEAR(sender->budget().value_or(1), before, 0.02 * before);
 }
 
 TEST_F(Still, LossIsRepaired) {
@@ -165,12 +186,57 @@ TEST_F(Still, AJpegWithoutRestartMarkersIsSentWhole) {
   EXPECT_EQ(play(200ms).whole, 1);
 }
 
+// The two ends, with nothing between them.
+struct Parts {
+  link::still::Cutter cutter;
+  link::still::Joiner joiner;
+  link::RtpPacket packet;
+  Time now{};
+
+  void pass(const Bytes& jpeg, std::size_t payload_bytes = 1300, std::uint8_t damage = 0) {
+    const auto payloads = cutter.cut(jpeg, payload_bytes, now += 16ms);
+    for (const rtp::Payload& payload : payloads) {
+      EXPECT_LE(payload.data.size(), payload_bytes);
+      Bytes bytes(payload.data.begin(), payload.data.end());
+      if (damage != 0 && &payload == payloads.data())
+        bytes.at(54) ^= damage;  // In the first table.
+      packet.marker = &payload == &payloads.back();
+      ++packet.sequence;
+      joiner.push(packet, bytes, {}, {});
+    }
+  }
+
+  Result<Bytes> pop() {
+    const auto joined = joiner.pop().value_or(Error{ErrorKind::truncated, "no frame"});
+    if (!joined) return joined.error();
+    return bytes_of(joined->jpeg);
+  }
+};
+
+TEST(StillParts, ARepeatMendsHeadersThatCameDamaged) {
+  const Bytes& jpeg = pages(false).jpegs[0];
+  Parts parts;
+  parts.pass(jpeg, 1300, 0x40);
+  EXPECT_TRUE(succeeded(parts.pop()));
+  parts.pass(jpeg);
+  EXPECT_TRUE(same_bytes(parts.pop(), jpeg));
+}
+
+TEST(StillParts, FramesThatComeAtOnceTakeBoundedMemory) {
+  const Bytes& jpeg = pages(false).jpegs[0];
+  const std::size_t room = link::still::Joiner::most_queued_bytes / jpeg.size() + 1;
+  Parts parts;
+  for (std::size_t frame = 0; frame <= room; ++frame) parts.pass(jpeg);
+  for (std::size_t frame = 0; frame < room; ++frame) ASSERT_TRUE(succeeded(parts.pop()));
+  EXPECT_TRUE(failed_with(parts.pop(), ErrorKind::over_limit, "at once"));
+  parts.pass(jpeg);
+  EXPECT_TRUE(same_bytes(parts.pop(), jpeg));
+}
+
 TEST(StillParts, AnyJpegComesBackByteForByteAtAnyPacketSize) {
   for (int seed = 0; seed < 40; ++seed) {
     Random random(seed);
-    link::still::Cutter cutter;
-    link::still::Joiner joiner;
-    link::RtpPacket packet;
+    Parts parts;
     Picture picture = painted(PixelFormat::rgb, random.between(1, 150), 90, Pattern::noise, seed);
     EncodeSettings settings{.sampling = random.among({Sampling::yuv420, Sampling::yuv444}),
                             .comment = std::string(random.among({0, 3000}), 'c')};
@@ -179,16 +245,8 @@ TEST(StillParts, AnyJpegComesBackByteForByteAtAnyPacketSize) {
       if (frame == 0 || random.one_in(4)) settings.restart_interval = random.between(1, 40);
       Bytes jpeg = bytes_of(*Encoder::create(Device::cpu())->encode(picture.image(), settings));
       jpeg.resize(jpeg.size() + random.among({0, 0, 100}));
-      const auto payloads = cutter.cut(jpeg, 160 + seed * seed, frame * 16ms);
-      for (const rtp::Payload& payload : payloads) {
-        ASSERT_LE(payload.data.size(), 160 + seed * seed);
-        packet.marker = &payload == &payloads.back();
-        ++packet.sequence;
-        joiner.push(packet, payload.data, {}, {});
-      }
-      const auto joined = joiner.pop().value_or(Error{ErrorKind::truncated, "no frame"});
-      ASSERT_TRUE(succeeded(joined)) << seed;
-      EXPECT_TRUE(same_bytes(bytes_of(joined->jpeg), jpeg));
+      parts.pass(jpeg, 160 + seed * seed);
+      ASSERT_TRUE(same_bytes(parts.pop(), jpeg)) << seed;
     }
   }
 }
