@@ -105,6 +105,17 @@ TEST_F(Formats, TheCompactTuningIsTheSameForAFileAndAFolder) {
   EXPECT_TRUE(fails("gpujpeg --tune small a.ppm a.jpg", "'small' is not one of exact compact", 2));
 }
 
+TEST_F(Formats, FittedCodesKeepThePixelsAndABudgetHolds) {
+  ASSERT_TRUE(succeeds(R"(
+    gpujpeg -q 95 a.ppm a.jpg a.jpg a1.rgb
+    gpujpeg -q 95 --optimize-huffman a.ppm fitted.jpg fitted.jpg a2.rgb; cmp a1.rgb a2.rgb
+    gpujpeg -q 95 --max-bytes 900 a.ppm small.jpg)"));
+  EXPECT_LT(read_file("fitted.jpg").size(), read_file("a.jpg").size());
+  EXPECT_GT(read_file("a.jpg").size(), 900);
+  EXPECT_LE(read_file("small.jpg").size(), 900);
+  EXPECT_TRUE(fails("gpujpeg --max-bytes 100 a.ppm tiny.jpg", "100 bytes"));
+}
+
 TEST_F(Formats, PackedYcbcrAndPlanarRgbAreRearranged) {
   ASSERT_TRUE(succeeds(R"(
     gpujpeg a.ppm a.jpg a.jpg packed.yuv a.jpg packed.rgb a.jpg packed.yuva

@@ -111,6 +111,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"--crop",             decoding},
     {"-q",                 encoding},
     {"--tune",             encoding},
+    {"--optimize-huffman", encoding},
+    {"--max-bytes",        encoding},
     {"-S",                 encoding,   idle_sampling},
     {"-r",                 encoding},
     {"-i",                 encoding,   idle_interleaving},

@@ -31,6 +31,8 @@ An input is a file, a folder or -. The extensions give the direction.
 
   -q, --quality 0-100        default 75
       --tune exact|compact   compact gives fewer bytes for the same look
+      --optimize-huffman     fit the codes to each picture; not for RTP
+      --max-bytes N          lower the quality until each JPEG fits
   -S, --subsampled[=J:a:b]   4:2:0 if no value is given; default as the input
   -r, --restart MCUS         restart interval; 0 for none, default automatic
   -i, --interleaved          one scan, instead of one for each component
@@ -56,7 +58,7 @@ An input is a file, a folder or -. The extensions give the direction.
 'gpujpeg exts' lists the extensions, and 'man gpujpeg' has the rest.
 )";
 
-enum LongOnly { to = 256, keep_going, max_pixels, scale, crop, tune };
+enum LongOnly { to = 256, keep_going, max_pixels, scale, crop, tune, optimize_huffman, max_bytes };
 
 constexpr const char* short_options = ":CD:HI:LNO:RS::Vabc:def:ghij:n:oq:r:s:v";
 constexpr auto long_options = std::to_array<option>({
@@ -77,8 +79,10 @@ constexpr auto long_options = std::to_array<option>({
     {"iterate", required_argument, nullptr, 'n'},
     {"jobs", required_argument, nullptr, 'j'},
     {"keep-going", no_argument, nullptr, keep_going},
+    {"max-bytes", required_argument, nullptr, max_bytes},
     {"max-pixels", required_argument, nullptr, max_pixels},
     {"native", no_argument, nullptr, 'N'},
+    {"optimize-huffman", no_argument, nullptr, optimize_huffman},
     {"pixel-format", required_argument, nullptr, 'f'},
     {"quality", required_argument, nullptr, 'q'},
     {"restart", required_argument, nullptr, 'r'},
@@ -212,6 +216,8 @@ void apply(int flag, std::string_view value, Options& options) {
     case scale: options.view.scale_denominator = parse_scale(value); break;
     case crop: options.view.crop = parse_crop(value); break;
     case tune: options.tuning = parse_tuning(value); break;
+    case optimize_huffman: options.optimize_huffman = true; break;
+    case max_bytes: options.max_bytes = parse_number<std::size_t>(value, "--max-bytes", 1, SIZE_MAX); break;
     case 'q': set_quality(value, options); break;
     case 'S': set_sampling(value, options); break;
     case 'r': options.restart_interval = parse_number(value, "the restart interval", -1, 65535); break;

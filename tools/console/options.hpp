@@ -42,6 +42,8 @@ struct Options {
   bool flip_output = false;
   View view;
   Tuning tuning = Tuning::exact;
+  bool optimize_huffman = false;
+  std::size_t max_bytes = 0;
   bool tga_run_lengths = true;
 
   std::string devices;  ///< As given. Empty for the first GPU, or failing that the CPU.

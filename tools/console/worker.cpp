@@ -38,6 +38,8 @@ Encodable Worker::before_encoding(const Layout& layout, bool interleaved) {
       .sampling = sampling,
       .restart_interval = options_.restart_interval,
       .interleaved = interleaved,
+      .optimize_huffman = options_.optimize_huffman,
+      .max_bytes = options_.max_bytes,
       .stored_colors = options_.native ? stored_as_is(layout.colors, sampling) : StoredColors::jfif,
       .alpha = options_.alpha && has_alpha(taken.packing),
       .header = options_.header,
