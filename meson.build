@@ -15,6 +15,9 @@ project_root = include_directories('.')
 subdir('cuda')
 subdir('codec')
 subdir('tools/console')
+if get_option('python') != ''
+  subdir('bindings/python')
+endif
 if get_option('plugin')
   subdir('gst')
   subdir('pipelines')

@@ -6,7 +6,7 @@
 
 #include "codec/plan/decode_job.hpp"
 #include "codec/plan/encode_job.hpp"
-#include "gpujpeg/device.hpp"
+#include "gpujpeg/resize.hpp"
 
 struct CUevent_st;
 
@@ -62,6 +62,10 @@ class DeviceBackend {
   virtual Result<Buffer> allocate(Memory memory, std::size_t bytes) const = 0;
   virtual void copy(void* destination, const void* source, std::size_t bytes) const = 0;
   virtual StreamMark mark(CudaStream stream) const = 0;
+  virtual void wait_until_idle() const = 0;
+
+  /// It waits.
+  virtual Status resize(std::span<const Resizing> items, CudaStream stream) const = 0;
 
   /// Fails if the backend cannot work on that picture. The planes are not looked at.
   virtual Status check_reachable(const Image& image) const = 0;

@@ -7,17 +7,21 @@ portable_sources = files(
   'api/c/decoder.cpp',
   'api/c/device.cpp',
   'api/c/encoder.cpp',
+  'api/c/resize.cpp',
   'api/c/ticket.cpp',
   'api/decoder.cpp',
   'api/device.cpp',
   'api/encoder.cpp',
+  'api/metadata.cpp',
   'api/probe.cpp',
+  'api/resize.cpp',
   'cpu/compact.cpp',
   'cpu/convert.cpp',
   'cpu/decoder.cpp',
   'cpu/device.cpp',
   'cpu/encoder.cpp',
   'cpu/estimate.cpp',
+  'cpu/resize.cpp',
   'cpu/rows.cpp',
   'cpu/sampler.cpp',
   'libjpeg/read_coefficients.cpp',
@@ -28,6 +32,7 @@ portable_sources = files(
   'plan/formats.cpp',
   'plan/limits.cpp',
   'plan/rate_control.cpp',
+  'plan/resize_plan.cpp',
   'plan/tuning.cpp',
   'plan/view.cpp',
   'pool.cpp',
@@ -44,6 +49,7 @@ portable_sources = files(
   'stream/marker_splitter.cpp',
   'stream/splitter.cpp',
   'syntax/color_hints.cpp',
+  'syntax/exif.cpp',
   'syntax/metadata.cpp',
   'syntax/optimal_table.cpp',
   'syntax/parser.cpp',
@@ -69,6 +75,7 @@ gpu_sources = files(
   'gpu/gather.cpp',
   'gpu/pinned.cpp',
   'gpu/queue.cpp',
+  'gpu/resizer.cpp',
   'gpu/staging.cpp',
 )
 
@@ -116,7 +123,8 @@ meson.override_dependency('gpujpeg-codec',
 
 # In a folder of their own, so that they never mix with those of CESNET's GPUJPEG.
 install_subdir('include/gpujpeg',
-  exclude_files: ['pool.hpp', 'stream.hpp'],  # They serve only the plugin and the console program.
+  # They serve only the plugin and the console program.
+  exclude_files: ['exif.hpp', 'pool.hpp', 'resize.hpp', 'stream.hpp'],
   install_dir: get_option('includedir') / 'gpujpeg-codec',
 )
 import('pkgconfig').generate(shared_codec,

@@ -69,6 +69,7 @@ kernel_sources = [
   'decode/scan.cu',
   'encode/encode.cu',
   'encode/estimate.cu',
+  'resize/resize.cu',
 ]
 cuda_sources = files('platform/runtime.cpp')
 foreach source : kernel_sources

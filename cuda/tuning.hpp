@@ -25,6 +25,10 @@ inline constexpr int reconstruct_threads = 128;
 inline constexpr int reconstruct_tiles_per_sm = 6;
 inline constexpr int convert_threads = 128;
 
+inline constexpr int weigh_threads = 64;
+inline constexpr int resize_threads = 256;
+inline constexpr int resize_pixels_per_thread = 8;
+
 /// With these, a scan's tile is just one load or two. When the GPU is full, longer pieces waste
 /// less work.
 inline constexpr std::size_t piece_bits = 388;

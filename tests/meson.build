@@ -11,5 +11,8 @@ subdir('fuzz')
 subdir('gst')
 subdir('pipelines')
 subdir('console')
+if get_option('python') != ''
+  subdir('python')
+endif
 subdir('interface')
 subdir('install')

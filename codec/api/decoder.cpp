@@ -39,9 +39,9 @@ Decoder::~Decoder() = default;
 gjc_decoder* Decoder::handle() const { return state_.get(); }
 
 Result<Decoder> Decoder::create(const Device& device) {
-  return guarded(device.backend_, "device", [&]() -> Result<Decoder> {
+  return guarded(detail::backend_of(device), "device", [&]() -> Result<Decoder> {
     auto state = std::make_unique<State>();
-    state->engine = std::make_shared<run::Engine<Decoding>>(device.backend_);
+    state->engine = std::make_shared<run::Engine<Decoding>>(detail::backend_of(device));
     return Decoder(std::move(state));
   });
 }

@@ -11,6 +11,10 @@ Result<std::vector<GpuInfo>> list_gpus() {
 
 Device::Device(std::shared_ptr<detail::DeviceBackend> backend) : backend_(std::move(backend)) {}
 
+const std::shared_ptr<detail::DeviceBackend>& detail::backend_of(const Device& device) {
+  return device.backend_;
+}
+
 Device Device::cpu() { return Device(detail::cpu_device()); }
 
 Result<Device> Device::open(int cuda_device_id) {

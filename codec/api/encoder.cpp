@@ -32,9 +32,9 @@ Encoder::~Encoder() = default;
 gjc_encoder* Encoder::handle() const { return state_.get(); }
 
 Result<Encoder> Encoder::create(const Device& device) {
-  return guarded(device.backend_, "device", [&]() -> Result<Encoder> {
+  return guarded(detail::backend_of(device), "device", [&]() -> Result<Encoder> {
     auto state = std::make_unique<State>();
-    state->engine = std::make_shared<run::Engine<Encoding>>(device.backend_);
+    state->engine = std::make_shared<run::Engine<Encoding>>(detail::backend_of(device));
     return Encoder(std::move(state));
   });
 }

@@ -3,7 +3,6 @@
 #include "codec/failure.hpp"
 #include "codec/plan/formats.hpp"
 #include "codec/plan/limits.hpp"
-#include "codec/syntax/markers.hpp"
 
 namespace gpujpeg {
 namespace {
@@ -40,16 +39,6 @@ JpegInfo info_of(const syntax::ParsedJpeg& parsed) {
           .header = parsed.header};
 }
 
-Result<syntax::Bytes> find_comment(syntax::Bytes jpeg) {
-  Result<syntax::SegmentReader> reader = syntax::SegmentReader::open(jpeg);
-  if (!reader) return reader.error();
-  while (true) {
-    const Result<syntax::Segment> segment = reader->next();
-    if (!segment || segment->marker() == syntax::marker::sos) return syntax::Bytes();
-    if (segment->marker() == syntax::marker::com) return segment->rest();
-  }
-}
-
 }  // namespace
 
 Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg, std::uint64_t max_pixels) {
@@ -58,12 +47,6 @@ Result<JpegInfo> probe(std::span<const std::uint8_t> jpeg, std::uint64_t max_pix
     if (!parsed) return parsed.error();
     return info_of(*parsed);
   });
-}
-
-std::string_view comment_of(std::span<const std::uint8_t> jpeg) {
-  const Result<syntax::Bytes> comment = guarded([&] { return find_comment(jpeg); });
-  if (!comment) return {};
-  return {reinterpret_cast<const char*>(comment->data()), comment->size()};
 }
 
 }  // namespace gpujpeg

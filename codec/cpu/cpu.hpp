@@ -26,5 +26,6 @@ class WaitersLane : public Base {
 
 std::unique_ptr<detail::EncodeLane> make_encode_lane();
 std::unique_ptr<detail::DecodeLane> make_decode_lane();
+void resize(const Resizing& item);
 
 }  // namespace gpujpeg::cpu

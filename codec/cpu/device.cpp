@@ -23,6 +23,12 @@ class CpuDevice final : public detail::DeviceBackend {
   }
 
   detail::StreamMark mark(CudaStream /*stream*/) const override { return {}; }
+  void wait_until_idle() const override {}
+
+  Status resize(std::span<const Resizing> items, CudaStream /*stream*/) const override {
+    for (const Resizing& item : items) cpu::resize(item);
+    return success;
+  }
 
   Status check_reachable(const Image& image) const override {
     if (image.memory != Memory::host) return misuse("the cpu backend cannot reach GPU memory");

@@ -1,13 +1,17 @@
+#include <mutex>
+
 #include "codec/failure.hpp"
 #include "codec/gpu/decode/scan_plan.hpp"
 #include "codec/gpu/gpu.hpp"
 #include "codec/gpu/queue.hpp"
+#include "codec/gpu/resizer.hpp"
 #include "codec/gpu/staging.hpp"
 #include "cuda/decode/conceal.hpp"
 #include "cuda/decode/convert.hpp"
 #include "cuda/decode/input.hpp"
 #include "cuda/decode/reconstruct.hpp"
 #include "cuda/encode/estimate.hpp"
+#include "cuda/resize/resize.hpp"
 
 namespace gpujpeg::detail {
 namespace {
@@ -26,6 +30,7 @@ class CudaDevice final : public DeviceBackend {
     cuda::preload_convert_kernel();
     cuda::preload_convert_video_kernel();
     cuda::preload_conceal_kernels();
+    cuda::preload_resize_kernels();
   }
 
   Backend backend() const override { return Backend::cuda; }
@@ -48,6 +53,17 @@ class CudaDevice final : public DeviceBackend {
     StreamMark event = context_.own(cuda::create_event(cuda::Waiting::spin), cuda::destroy_event);
     cuda::record(event.get(), stream);
     return event;
+  }
+
+  void wait_until_idle() const override {
+    const gpu::Context::Scope scope(context_);
+    cuda::wait_until_idle();
+  }
+
+  Status resize(std::span<const Resizing> items, CudaStream stream) const override {
+    const std::lock_guard lock(resizing_);
+    if (!resizer_) resizer_.emplace(context_);
+    return resizer_->resize(items, stream);
   }
 
   Status check_reachable(const Image& /*image*/) const override { return success; }
@@ -82,6 +98,8 @@ class CudaDevice final : public DeviceBackend {
   gpu::Context context_;
   std::string name_;
   std::shared_ptr<gpu::Gatherer> gatherer_ = std::make_shared<gpu::Gatherer>();
+  mutable std::mutex resizing_;
+  mutable std::optional<gpu::Resizer> resizer_;
 };
 
 }  // namespace

@@ -23,6 +23,34 @@ bool stands_alone(std::uint8_t code) {
   return code == marker::tem || (code >= marker::rst0 && code <= marker::eoi);
 }
 
+// Data sets and downloads have files of these kinds under a JPEG's name.
+Error not_a_jpeg(Bytes bytes) {
+  using namespace std::string_view_literals;
+  struct Kind {
+    std::size_t offset;
+    std::string_view signature;
+    std::string_view name;
+  };
+  constexpr auto kinds = std::to_array<Kind>({{0, "\x89PNG", "a PNG"},
+                                              {0, "GIF8", "a GIF"},
+                                              {0, "BM", "a BMP"},
+                                              {0, "II*\0"sv, "a TIFF"},
+                                              {0, "MM\0*"sv, "a TIFF"},
+                                              {8, "WEBP", "a WebP picture"},
+                                              {4, "ftypavif", "an AVIF picture"},
+                                              {4, "ftypheic", "a HEIC picture"},
+                                              {4, "jP  ", "a JPEG 2000 picture"},
+                                              {4, "JXL ", "a JPEG XL picture"},
+                                              {0, "\xFF\x0A", "a JPEG XL picture"},
+                                              {0, "<!DOCTYPE", "a web page"},
+                                              {0, "<html", "a web page"}});
+  for (const Kind& kind : kinds) {
+    if (Segment(0, bytes.subspan(std::min(kind.offset, bytes.size()))).starts_with(kind.signature))
+      return {ErrorKind::corrupt, "this is not a JPEG, but " + std::string(kind.name)};
+  }
+  return {ErrorKind::corrupt, "this is not a JPEG: it does not start with an SOI marker"};
+}
+
 }  // namespace
 
 std::size_t find_marker(Bytes bytes) {
@@ -71,9 +99,7 @@ Result<SegmentReader> SegmentReader::open(Bytes jpeg) {
   if (jpeg.empty()) return Error{ErrorKind::truncated, "the JPEG is empty"};
   if (jpeg.data() == nullptr) return misuse("the JPEG is a null pointer");
   if (jpeg.size() == 1 && jpeg[0] == 0xFF) return cut_short();
-  if (jpeg[0] != 0xFF || jpeg[1] != marker::soi) {
-    return Error{ErrorKind::corrupt, "this is not a JPEG: it does not start with an SOI marker"};
-  }
+  if (jpeg[0] != 0xFF || jpeg[1] != marker::soi) return not_a_jpeg(jpeg);
   return SegmentReader(jpeg.subspan(2));
 }
 

@@ -196,6 +196,8 @@ void record(Event event, Stream stream) {
 
 void wait(Event event) { check(cudaEventSynchronize(event), "waiting for the GPU"); }
 
+void wait_until_idle() { check(cudaDeviceSynchronize(), "waiting for the GPU"); }
+
 bool has_happened(Event event) {
   const cudaError_t status = cudaEventQuery(event);
   if (status == cudaErrorNotReady) return false;

@@ -67,6 +67,7 @@ void destroy_event(Event event) noexcept;
 void record(Event event, Stream stream);
 void wait(Event event);
 bool has_happened(Event event);
+void wait_until_idle();
 
 /// What is queued on the stream from now on waits for the event. The host does not.
 void follow(Event event, Stream stream);

@@ -43,7 +43,7 @@ class Compact : public CodecTest {
     return picture;
   }
 
-  static EncodeSettings random_settings(Random& random) {
+  static EncodeSettings varied_settings(Random& random) {
     return {.quality = random.among({1, 30, 60, 85, 95, 98, 100}),
             .sampling = random.among(all_samplings),
             .restart_interval = random.among({0, 1, 3, 16}),
@@ -60,7 +60,7 @@ TEST_P(Compact, AnyPictureGivesTheSameBytesOnBothBackends) {
     Random random = seeded(seed);
     const Picture picture = random_picture(random);
     const FormatInfo& format = format_info(picture.image().format);
-    EncodeSettings settings = random_settings(random);
+    EncodeSettings settings = varied_settings(random);
     const bool has_color = settings.sampling != Sampling::gray;
     settings.alpha = has_color && format.has_alpha && random.one_in(2);
     if (has_color && format.is_rgb && random.one_in(4)) settings.stored_colors = StoredColors::rgb;
@@ -76,7 +76,7 @@ TEST_P(Compact, AnyBudgetHoldsAndBothBackendsChooseAlike) {
     SCOPED_TRACE(seed);
     Random random = seeded(seed);
     const Picture picture = random_picture(random);
-    EncodeSettings settings = random_settings(random);
+    EncodeSettings settings = varied_settings(random);
     settings.previous_quality = random.between(0, 400) / 4.0;
     settings.max_bytes = 5000 + random.between(0, random.among({0, 1000, 20000}));
     const Bytes jpeg = compact(picture, settings, random_memory(random));

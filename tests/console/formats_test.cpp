@@ -166,7 +166,6 @@ TEST_F(Formats, RawOfTheWrongLengthGetsBothLengths) {
 
 TEST_F(Formats, WhatCannotBeDoneIsNamed) {
   ASSERT_TRUE(succeeds("gpujpeg a.ppm a.jpg; : >empty.png"));
-  EXPECT_TRUE(fails("gpujpeg a.jpg b.jpg", "it is a JPEG"));
   EXPECT_TRUE(fails("gpujpeg a.ppm b.png", "not a JPEG"));
   EXPECT_TRUE(fails("gpujpeg -e a.ppm b.png", "encoding does not give a .png"));
   EXPECT_TRUE(fails("gpujpeg a.jpg b.gif", ".gif file cannot be written"));

@@ -8,6 +8,7 @@ if ffmpeg.found() and djpeg.found()
     'gpujpegtool_test.cpp',
     'idle_flags_test.cpp',
     'outputs_test.cpp',
+    'reshape_test.cpp',
     'senders_test.cpp',
     dependencies: shell_dep,
     override_options: ['optimization=0'],
@@ -15,7 +16,7 @@ if ffmpeg.found() and djpeg.found()
   foreach name, variant : {
     'console': [console_program, meson.project_build_root() / 'tools/console', '*'],
     'console-emulator': [emulated_console, meson.current_build_dir(),
-                         '*Libjpeg:*Rearranged:*Alpha*:*InOrder:*Device*:*BadFile*:Batches.*'],
+                         '*Libjpeg:*Rearranged:*Alpha*:*InOrder:*Device*:*BadFile*:Batches.*:Reshape.*'],
   }
     console_environment = environment(pipeline_environment)
     console_environment.prepend('PATH', variant[1])

@@ -8,4 +8,5 @@
 #include "cuda/decode/scan.cu"
 #include "cuda/encode/encode.cu"
 #include "cuda/encode/estimate.cu"
+#include "cuda/resize/resize.cu"
 // NOLINTEND(bugprone-suspicious-include)

@@ -163,6 +163,11 @@ void wait(Event event) {
   emulator::enter_call();  // Afterwards, since a device that was lost meanwhile dropped the work.
 }
 
+void wait_until_idle() {
+  emulator::run_all();
+  emulator::enter_call();
+}
+
 bool has_happened(Event event) {
   const bool was_reached = emulator::is_reached(event->point);
   emulator::step_towards(event->point);

@@ -56,6 +56,11 @@ void run_to(const StreamPoint& point) {
   while (!is_reached(point)) step_towards(point);
 }
 
+void run_all() {
+  const std::lock_guard lock(mutex);
+  while (!queued.empty()) step_towards(StreamPoint(queued.front().place));
+}
+
 void drop_all_work() {
   const std::lock_guard lock(mutex);
   queued.clear();

@@ -23,6 +23,7 @@ bool is_reached(const StreamPoint& point);
 /// Does one piece of the work before that point, if any is left.
 void step_towards(const StreamPoint& point);
 void run_to(const StreamPoint& point);
+void run_all();
 
 /// As a lost device does.
 void drop_all_work();

@@ -4,9 +4,11 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <filesystem>
 #include <thread>
 
-#include "gpujpeg/ticket.hpp"
+#include "gpujpeg/exif.hpp"
+#include "gpujpeg/resize.hpp"
 #include "tools/console/batcher.hpp"
 #include "tools/console/sink.hpp"
 #include "tools/console/source.hpp"
@@ -49,16 +51,28 @@ std::optional<bool> asked_to_encode(const Job& job, const Options& options) {
   return type ? std::optional(type->is_jpeg()) : std::nullopt;
 }
 
-/// With the size that the view gives.
-JpegInfo as_shown(JpegInfo info, Bytes jpeg, const View& view) {
-  if (view.scale_denominator == 1 && !view.crop) return info;
-  const gjc_decode_options options = detail::c_options({.max_pixels = UINT64_MAX, .view = view});
-  gjc_info shown{};
-  shown.size = sizeof shown;
-  value_of(detail::status_from(gjc_probe(jpeg.data(), jpeg.size(), &options, &shown)));
-  info.width = shown.width;
-  info.height = shown.height;
+/// With the size that the options lead to.
+JpegInfo as_shown(JpegInfo info, Bytes jpeg, const Options& options) {
+  Size size{info.width, info.height};
+  if (options.view.scale_denominator != 1 || options.view.crop) size = size_in(jpeg, options.view);
+  if (options.upright && swaps_sides(orientation_of(jpeg))) std::swap(size.width, size.height);
+  info.width = options.resize.value_or(size).width;
+  info.height = options.resize.value_or(size).height;
   return info;
+}
+
+/// What a JPEG is decoded to on its way to another.
+Layout layout_between(const JpegInfo& info) {
+  const int channels = info.components == 1 ? 1 : info.format == PixelFormat::rgba ? 4 : 3;
+  return packed_layout({info.width, info.height}, channels);
+}
+
+/// Files come in pairs, so `gpujpeg *.jpg` would otherwise replace every other one.
+void check_replacement(const Job& job, const Options& options) {
+  std::error_code ignored;
+  if (!options.encode && !options.output_type && job.output != "-" &&
+      std::filesystem::is_regular_file(job.output, ignored))
+    fail("it is a JPEG, and ", job.output, " exists; to replace that, add -e");
 }
 
 /// One input to one output. Frames are read in order, coded at once, and written in order.
@@ -71,7 +85,9 @@ class Conversion {
         report_(report),
         source_(job.input, options.hints, asked_to_encode(job, options) == false),
         encodes_(asked_to_encode(job, options).value_or(!source_.type().is_jpeg())),
+        recodes_(encodes_ && source_.type().is_jpeg()),
         sink_(job, encodes_, options) {
+    if (recodes_) check_replacement(job, options);
     const Container container = sink_.type().container;
     interleaves_ = options.interleaved.value_or(container == Container::mjpeg);
     if (container == Container::mjpeg || container == Container::y4m ||
@@ -84,7 +100,7 @@ class Conversion {
   void begin(Worker& worker) { first_ = read_frame(worker.source()).value(); }
 
   bool suits(Batcher& batcher, Worker& worker) {
-    if (first_.failure || has_more()) return false;
+    if (first_.failure || recodes_ || options_.reshapes() || has_more()) return false;
     const std::size_t jpeg_bytes = encodes_ ? 0 : worker.source().bytes().size();
     return batcher.takes(jpeg_bytes +
                          codec_layout(first_.layout, encodes_ && options_.alpha).bytes());
@@ -170,7 +186,8 @@ class Conversion {
 
   Work work_on(const Frame& frame) const {
     const Container input = source_.type().container;
-    if (encodes_) return {Work::encode, input, frame.layout, source_.may_be_video()};
+    if (encodes_)
+      return {recodes_ ? Work::recode : Work::encode, input, frame.layout, source_.may_be_video()};
     return {.kind = Work::decode,
             .input = input,
             .input_layout = layout_of(frame.info),
@@ -187,12 +204,12 @@ class Conversion {
     frame.failure = failure_of([&] {
       is_there = has_more();
       if (!is_there) return;
-      if (encodes_) {
+      if (encodes_ && !recodes_) {
         frame.layout = source_.read_picture(room);
       } else {
         frame.info = source_.read_jpeg(room, options_.max_pixels);
-        frame.info = as_shown(frame.info, room.bytes(), options_.view);
-        frame.layout = sink_.layout_for(frame.info);
+        frame.info = as_shown(frame.info, room.bytes(), options_);
+        frame.layout = recodes_ ? layout_between(frame.info) : sink_.layout_for(frame.info);
       }
       idle_flags_.consider(work_on(frame));
     });
@@ -205,8 +222,9 @@ class Conversion {
     Bytes result;
     if (!frame.failure) {
       frame.failure = failure_of([&] {
-        result = encodes_ ? worker.encode(frame.layout, interleaves_)
-                          : worker.decode(frame.info, frame.layout);
+        result = recodes_   ? worker.recode(frame.info, frame.layout)
+                 : encodes_ ? worker.encode(frame.layout, interleaves_)
+                            : worker.decode(frame.info, frame.layout);
       });
     }
     std::unique_lock lock(writing_);
@@ -244,6 +262,7 @@ class Conversion {
   Report& report_;
   Source source_;
   bool encodes_;
+  bool recodes_;  // It encodes, from a JPEG.
   bool interleaves_ = false;
   Sink sink_;
   Frame first_;

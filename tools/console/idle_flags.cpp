@@ -15,13 +15,16 @@ struct Scope {
   Reason otherwise;
 };
 
-constexpr int converting_kinds = Work::encode | Work::decode;
+constexpr int converting_kinds = Work::encode | Work::decode | Work::recode;
 constexpr int reading_kinds = converting_kinds | Work::describe | Work::show_ranges;
 constexpr Reason only_converting = "it is only for encoding and decoding";
 constexpr Reason overridden = "only the last of -I, -R and -L counts";
 
-constexpr Scope encoding{Work::encode, "it is only for encoding"};
-constexpr Scope decoding{Work::decode, "it is only for decoding"};
+constexpr Scope encoding{Work::encode | Work::recode, "it is only for encoding"};
+constexpr Scope decoding{Work::decode | Work::recode, "it is only for decoding"};
+constexpr Scope from_samples{Work::encode, "it is only for encoding uncompressed pictures"};
+constexpr Scope to_samples{Work::decode, "it is only for decoding to uncompressed pictures"};
+constexpr Scope recoding{Work::recode, "it is only for JPEG to JPEG"};
 constexpr Scope converting{converting_kinds, only_converting};
 constexpr Scope reading{reading_kinds, "-L reads no file"};
 constexpr Scope anything{reading_kinds | Work::list_devices, {}};
@@ -37,8 +40,8 @@ bool encodes_grey(const Work& work, const Options& options) {
 
 Reason idle_format(const Work& work, const Options&) {
   const bool is_jpeg = work.input == Container::jpeg || work.input == Container::mjpeg;
-  return work.kind == Work::describe && is_jpeg ? "it describes uncompressed samples, not a JPEG"
-                                                : "";
+  return work.kind != Work::decode && is_jpeg ? "it describes uncompressed samples, not a JPEG"
+                                              : "";
 }
 
 Reason idle_colors(const Work& work, const Options& options) {
@@ -58,6 +61,7 @@ Reason idle_alpha(const Work& work, const Options&) {
 }
 
 Reason idle_native(const Work& work, const Options& options) {
+  if (work.kind == Work::recode) return "JPEG to JPEG gives JPEG's usual colour space";
   const Colors own = work.input_layout.colors;
   if (work.kind == Work::decode) {
     if (own == work.output_layout.colors) return "";
@@ -109,6 +113,9 @@ constexpr auto rules = std::to_array<Rule>({
     {"-N",                 converting, idle_native},
     {"--scale",            decoding},
     {"--crop",             decoding},
+    {"--upright",          decoding},
+    {"--resize",           converting},
+    {"--strip",            recoding},
     {"-q",                 encoding},
     {"--tune",             encoding},
     {"--optimize-huffman", encoding},
@@ -120,11 +127,11 @@ constexpr auto rules = std::to_array<Rule>({
     {"-O enc_hdr",         encoding},
     {"-O enc_metadata",    encoding},
     {"-O enc_exif_tag",    encoding},
-    {"-O enc_opt_flipped", encoding},
+    {"-O enc_opt_flipped", from_samples},
     {"-O enc_opt_out",     never("the program chooses its own memory")},
     {"-O enc_out_pinned",  never("the program chooses its own memory")},
-    {"-O dec_opt_flipped", decoding},
-    {"-O dec_opt_tga_rle", decoding,   idle_run_lengths},
+    {"-O dec_opt_flipped", to_samples},
+    {"-O dec_opt_tga_rle", to_samples, idle_run_lengths},
     {"-D",                 anything,   idle_device},
     {"-j",                 converting},
     {"--keep-going",       converting, idle_keep_going},

@@ -14,7 +14,14 @@ namespace gpujpeg::console {
 
 /// What is done with one picture.
 struct Work {
-  enum Kind { encode = 1, decode = 2, describe = 4, show_ranges = 8, list_devices = 16 };
+  enum Kind {
+    encode = 1,
+    decode = 2,
+    describe = 4,
+    show_ranges = 8,
+    list_devices = 16,
+    recode = 32
+  };
 
   Kind kind;
   Container input = Container::raw;

@@ -13,7 +13,7 @@ namespace gpujpeg::console {
 namespace {
 
 constexpr const char* help = R"(Usage: gpujpeg [OPTION]... INPUT OUTPUT [INPUT OUTPUT]...
-Encodes pictures and video to JPEG, or decodes them, on the GPU.
+Encodes pictures and video to JPEG, or decodes or recodes them, on the GPU.
 An input is a file, a folder or -. The extensions give the direction.
 
   -e, --encode               encode, whatever the extensions
@@ -28,6 +28,9 @@ An input is a file, a folder or -. The extensions give the direction.
   -N, --native               keep the colour space
       --scale 1/N            decode at 1/2, 1/4 or 1/8 of the size
       --crop WxH+X+Y         decode only that part of the scaled picture
+      --upright              then turn it as its Exif data says
+      --resize WxH           then bring it to that size
+      --strip                from JPEG to JPEG, drop Exif and the ICC profile
 
   -q, --quality 0-100        default 75
       --tune exact|compact   compact gives fewer bytes for the same look
@@ -58,7 +61,19 @@ An input is a file, a folder or -. The extensions give the direction.
 'gpujpeg exts' lists the extensions, and 'man gpujpeg' has the rest.
 )";
 
-enum LongOnly { to = 256, keep_going, max_pixels, scale, crop, tune, optimize_huffman, max_bytes };
+enum LongOnly {
+  to = 256,
+  keep_going,
+  max_pixels,
+  scale,
+  crop,
+  upright,
+  resize,
+  strip,
+  tune,
+  optimize_huffman,
+  max_bytes
+};
 
 constexpr const char* short_options = ":CD:HI:LNO:RS::Vabc:def:ghij:n:oq:r:s:v";
 constexpr auto long_options = std::to_array<option>({
@@ -85,12 +100,15 @@ constexpr auto long_options = std::to_array<option>({
     {"optimize-huffman", no_argument, nullptr, optimize_huffman},
     {"pixel-format", required_argument, nullptr, 'f'},
     {"quality", required_argument, nullptr, 'q'},
+    {"resize", required_argument, nullptr, resize},
     {"restart", required_argument, nullptr, 'r'},
     {"scale", required_argument, nullptr, scale},
     {"segment-info", optional_argument, nullptr, 'g'},
     {"size", required_argument, nullptr, 's'},
+    {"strip", no_argument, nullptr, strip},
     {"subsampled", optional_argument, nullptr, 'S'},
     {"to", required_argument, nullptr, to},
+    {"upright", no_argument, nullptr, upright},
     {"use-opengl", no_argument, nullptr, 'o'},
     {"tune", required_argument, nullptr, tune},
     {"verbose", optional_argument, nullptr, 'v'},
@@ -215,6 +233,9 @@ void apply(int flag, std::string_view value, Options& options) {
     case 'N': options.native = true; break;
     case scale: options.view.scale_denominator = parse_scale(value); break;
     case crop: options.view.crop = parse_crop(value); break;
+    case upright: options.upright = true; break;
+    case resize: options.resize = parse_size(value); break;
+    case strip: options.strip = true; break;
     case tune: options.tuning = parse_tuning(value); break;
     case optimize_huffman: options.optimize_huffman = true; break;
     case max_bytes: options.max_bytes = parse_number<std::size_t>(value, "--max-bytes", 1, SIZE_MAX); break;

@@ -41,6 +41,9 @@ struct Options {
   bool flip_input = false;
   bool flip_output = false;
   View view;
+  bool upright = false;
+  std::optional<Size> resize;
+  bool strip = false;
   Tuning tuning = Tuning::exact;
   bool optimize_huffman = false;
   std::size_t max_bytes = 0;
@@ -52,6 +55,8 @@ struct Options {
   int verbosity = 0;
   bool keep_going = false;
   std::uint64_t max_pixels = default_max_pixels;
+
+  bool reshapes() const { return upright || resize; }
 };
 
 /// Prints help and the version itself. A mistake is a Failure.

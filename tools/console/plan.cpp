@@ -132,7 +132,8 @@ class Planner {
     if (!asked_to_decode() && jpegs != 0 && jpegs != files.size())
       fail("it has both JPEGs and other pictures; choose with -e, -d or --to");
     const bool decodes = asked_to_decode().value_or(jpegs != 0);
-    const auto is_passed_over = [&](const fs::path& file) { return is_jpeg(file) != decodes; };
+    const bool reads_jpegs = decodes || jpegs == files.size();
+    const auto is_passed_over = [&](const fs::path& file) { return is_jpeg(file) != reads_jpegs; };
     for (const fs::path& file : files) {
       if (is_passed_over(file)) passed_over_.insert(Target::of(file).path);
     }

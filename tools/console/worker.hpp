@@ -8,6 +8,7 @@
 #include "tools/console/input.hpp"
 #include "tools/console/layout.hpp"
 #include "tools/console/options.hpp"
+#include "tools/console/reshaper.hpp"
 
 namespace gpujpeg::console {
 
@@ -18,6 +19,9 @@ struct Encodable {
   EncodeSettings settings;
 };
 
+/// The size that the decoder gives for that view.
+Size size_in(Bytes jpeg, const View& view);
+
 /// It allocates on first use, and again only for a larger picture.
 class Worker {
  public:
@@ -27,7 +31,8 @@ class Worker {
         source_(device),
         result_(device),
         spare_(device),
-        rgba_(device) {}
+        rgba_(device),
+        reshaper_(device) {}
 
   /// Where the next frame is to be read.
   Room& source() { return source_; }
@@ -35,6 +40,7 @@ class Worker {
   /// These work on source(). What they return lasts until the next call.
   Bytes encode(const Layout& layout, bool interleaved);
   Bytes decode(const JpegInfo& info, const Layout& layout);
+  Bytes recode(const JpegInfo& info, const Layout& layout);
 
   /// What encode() does before the codec, and decode() after it. The second leaves alone what the
   /// first returned. `decoded` is in the codec's layout for `layout`.
@@ -48,6 +54,9 @@ class Worker {
  private:
   template <typename Step>
   void iterate(const Step& step);
+  EncodeSettings settings_for(Sampling own, const Layout& layout, bool interleaved) const;
+  void encode_image(const Image& image, const EncodeSettings& settings);
+  Image decode_and_reshape(Bytes jpeg, const Layout& layout);
   void decode_into(Bytes jpeg, const Layout& layout, Room& room);
 
   Device device_;
@@ -58,7 +67,9 @@ class Worker {
   Room result_;
   Room spare_;  ///< For a layout that the codec does not take.
   Room rgba_;
+  Reshaper reshaper_;
   Buffer jpeg_;
+  std::vector<std::uint8_t> recoded_;
   double seconds_ = 0;
 };
 

@@ -56,6 +56,8 @@ inline constexpr std::size_t first_size<gjc_decode_options> = offsetof(gjc_decod
                                                                        scale_denominator);
 template <>
 inline constexpr std::size_t first_size<gjc_encode_options> = offsetof(gjc_encode_options, tuning);
+template <>
+inline constexpr std::size_t first_size<gjc_info> = offsetof(gjc_info, orientation);
 
 /// The size that one of the caller's structs starts with.
 Result<std::size_t> size_of_struct(const void* theirs, std::size_t least_bytes, const char* name);

@@ -2,6 +2,7 @@
 #include "gpujpeg/decoder.hpp"
 
 #include "codec/api/c/ticket.hpp"
+#include "gpujpeg/exif.hpp"
 
 using namespace gpujpeg;
 using namespace gpujpeg::api;
@@ -63,7 +64,8 @@ gjc_status gjc_probe(const uint8_t* jpeg, size_t jpeg_bytes, const gjc_decode_op
                         .format = static_cast<int32_t>(found->format),
                         .matrix = static_cast<int32_t>(found->color.matrix),
                         .range = static_cast<int32_t>(found->color.range),
-                        .coding = static_cast<int32_t>(found->coding)};
+                        .coding = static_cast<int32_t>(found->coding),
+                        .orientation = static_cast<int32_t>(orientation_of({jpeg, jpeg_bytes}))};
     return write_struct(ours, info, "gjc_info");
   });
 }

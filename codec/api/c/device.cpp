@@ -1,5 +1,6 @@
 // The C API's devices, memory and pictures.
 #include "codec/api/c/boundary.hpp"
+#include "codec/backend.hpp"
 #include "codec/plan/formats.hpp"
 
 using namespace gpujpeg;
@@ -51,6 +52,14 @@ gjc_status gjc_copy(const gjc_device* device, void* destination, const void* sou
   return c_call([&]() -> Status {
     GPUJPEG_TRY(check_given(device, "device"));
     return device->device.copy(destination, source, bytes);
+  });
+}
+
+gjc_status gjc_device_wait(const gjc_device* device) {
+  return c_call([&]() -> Status {
+    GPUJPEG_TRY(check_given(device, "device"));
+    detail::backend_of(device->device)->wait_until_idle();
+    return success;
   });
 }
 

@@ -70,6 +70,9 @@ void gjc_buffer_release(gjc_buffer* buffer);
 /* Copies between any two kinds of memory, and waits until that is done. */
 gjc_status gjc_copy(const gjc_device* device, void* destination, const void* source, size_t bytes);
 
+/* Waits for all the work on every stream of the device's context, whoever queued it. */
+gjc_status gjc_device_wait(const gjc_device* device);
+
 /* ---- Pictures ---- */
 
 /* Names, plane order and byte order are GStreamer's. The decoder writes all but Y41B, P010 and
@@ -213,7 +216,8 @@ typedef struct gjc_info {
   int32_t format; /* The gjc_format nearest to the JPEG's own samples. */
   int32_t matrix; /* What those samples mean. */
   int32_t range;
-  int32_t coding; /* A gjc_coding. */
+  int32_t coding;      /* A gjc_coding. */
+  int32_t orientation; /* Exif's number, from 1 to 8. The decoder ignores it; see gjc_resize(). */
 } gjc_info;
 
 /* Reads a JPEG's headers. What a decoder with these options would refuse for its kind or its size
@@ -248,6 +252,50 @@ gjc_status gjc_decode_submit(gjc_decoder* decoder, const gjc_decode_item* items,
  * then needs no other thread. Release the ticket even after an error, or pass NULL to get none. */
 gjc_status gjc_decode(gjc_decoder* decoder, const gjc_decode_item* items, size_t count,
                       struct CUstream_st* stream, gjc_ticket** ticket);
+
+/* ---- Resizing and rearranging ---- */
+
+typedef enum gjc_sample {
+  GJC_SAMPLE_UINT8 = 0,
+  GJC_SAMPLE_FLOAT32 = 1,
+  GJC_SAMPLE_FLOAT16 = 2,
+  GJC_SAMPLE_BFLOAT16 = 3
+} gjc_sample;
+
+/* A view of samples at any distances, so its channels may be packed or planar. A distance may be
+ * negative, which mirrors the picture. A GPU needs its own memory or pinned memory. */
+typedef struct gjc_array {
+  uint32_t size;
+  int32_t width;
+  int32_t height;
+  int32_t channels; /* From 1 to 4. */
+  void* data;       /* The first channel of the top left pixel. */
+  ptrdiff_t column_bytes;
+  ptrdiff_t row_bytes;
+  ptrdiff_t channel_bytes;
+  int32_t sample;   /* A gjc_sample. */
+  int32_t reserved; /* Keep it 0. */
+} gjc_array;
+
+typedef struct gjc_resize_item {
+  uint32_t size;
+  int32_t orientation;   /* Exif's number. `from` is first turned upright. */
+  const gjc_array* from; /* Of bytes. */
+  const gjc_array* to;   /* With as many channels. The two must not overlap. */
+
+  /* For each channel, a float is (sample / 255 - mean) / deviation. A deviation of 0 means 1. */
+  float mean[4];
+  float deviation[4];
+
+  int32_t horizontal_first; /* Gives the bytes of Pillow up to version 12, in place of 13. */
+  int32_t reserved;         /* Keep it 0. */
+} gjc_resize_item;
+
+/* Brings each picture to the size of its `to`, with the bytes of Pillow's bilinear resize, and
+ * waits until all are done. At the same size it only rearranges. A bad item fails the whole call.
+ */
+gjc_status gjc_resize(const gjc_device* device, const gjc_resize_item* items, size_t count,
+                      struct CUstream_st* stream);
 
 /* ---- Encoding ---- */
 

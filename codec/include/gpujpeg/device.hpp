@@ -62,9 +62,12 @@ struct GpuInfo {
 /// Creates no context. Where there is no GPU, the error says why.
 Result<std::vector<GpuInfo>> list_gpus();
 
+class Device;
+
 namespace detail {
 class DeviceBackend;
-}
+const std::shared_ptr<DeviceBackend>& backend_of(const Device& device);
+}  // namespace detail
 
 /// A cheap, thread-safe handle to the CPU or to one CUDA context.
 /// The library makes that context current for each call and then restores the caller's.
@@ -89,8 +92,7 @@ class Device {
   Status copy(void* destination, const void* source, std::size_t bytes) const;
 
  private:
-  friend class Encoder;
-  friend class Decoder;
+  friend const std::shared_ptr<detail::DeviceBackend>& detail::backend_of(const Device& device);
   explicit Device(std::shared_ptr<detail::DeviceBackend> backend);
 
   std::shared_ptr<detail::DeviceBackend> backend_;

@@ -26,7 +26,10 @@ class Link : public ElementTest {
     const Pipeline alone(noisy_video(count) + element_tests::enc());
     alone.play();
     const std::vector<Bytes> sent = alone.buffers();
-    const Pipeline sender(noisy_video(count) + enc() + sink_for(end, properties));
+    // With a key, a frame must still leave after the receiver's challenge, even on a busy host.
+    const bool has_key = properties.find("key-file") != std::string::npos;
+    const Pipeline sender(noisy_video(count) + (has_key ? "identity sleep-time=250000 ! " : "") +
+                          enc() + sink_for(end, properties));
     sender.play();
     const std::vector<Bytes> got = end.frames(count);
     ASSERT_EQ(got.size(), count);

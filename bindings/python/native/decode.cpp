@@ -1,0 +1,226 @@
+#include "bindings/python/native/decode.hpp"
+
+#include <algorithm>
+
+namespace gpujpeg::python {
+namespace {
+
+using Use = GpuMemory::Use;
+
+struct Picture {
+  std::size_t index = 0;
+  gjc_decode_options options = sized<gjc_decode_options>();
+  gjc_format format = GJC_FORMAT_RGB;
+  int orientation = 1;
+  Shape decoded_shape{};
+  Shape shape{};
+  gjc_array decoded{};  // The target itself, if nothing follows the decoding.
+  gjc_array target{};
+  Block block;
+};
+
+gjc_format own_format(const gjc_info& info) {
+  const bool is_kept = info.format == GJC_FORMAT_GRAY8 || info.format == GJC_FORMAT_RGBA;
+  return is_kept ? static_cast<gjc_format>(info.format) : GJC_FORMAT_RGB;
+}
+
+int channels_of(gjc_format format) {
+  return format == GJC_FORMAT_GRAY8 ? 1 : format == GJC_FORMAT_RGBA ? 4 : 3;
+}
+
+// Exif's orientations from 5 up swap the sides.
+std::array<int, 2> turned(int width, int height, int orientation) {
+  return orientation >= 5 ? std::array{height, width} : std::array{width, height};
+}
+
+// Where a box of the upright picture lies in the stored one.
+Box stored_box(Box box, const gjc_info& info, int orientation) {
+  const auto [width, height] = turned(info.width, info.height, orientation);
+  const auto [left, top, right, bottom] = box;
+  if (left < 0 || top < 0 || right <= left || bottom <= top || right > width || bottom > height) {
+    refuse("the region (" + std::to_string(left) + ", " + std::to_string(top) + ", " +
+           std::to_string(right) + ", " + std::to_string(bottom) + ") is empty or not within " +
+           std::to_string(width) + "x" + std::to_string(height));
+  }
+  if (orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7)
+    box = {width - right, top, width - left, bottom};
+  if (orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8)
+    box = {box[0], height - bottom, box[2], height - top};
+  return orientation >= 5 ? Box{box[1], box[0], box[3], box[2]} : box;
+}
+
+Picture plan(const DecodeRequest& request, const DecodeOptions& options) {
+  Picture picture;
+  gjc_decode_options& c = picture.options;
+  c.on_damage = options.conceals ? GJC_ON_DAMAGE_CONCEAL : GJC_ON_DAMAGE_FAIL;
+  c.max_pixels = options.max_pixels;
+  c.scale_denominator = options.scale;
+  auto info = sized<gjc_info>();
+  check(gjc_probe(request.jpeg.data(), request.jpeg.size(), &c, &info));
+  if (options.is_upright) picture.orientation = info.orientation;
+  if (request.region) {
+    const auto [left, top, right, bottom] = stored_box(*request.region, info, picture.orientation);
+    c.crop_x = left;
+    c.crop_y = top;
+    c.crop_width = info.width = right - left;
+    c.crop_height = info.height = bottom - top;
+  }
+  picture.format = options.format.value_or(own_format(info));
+  const int channels = channels_of(picture.format);
+  const auto [width, height] =
+      options.size.value_or(turned(info.width, info.height, picture.orientation));
+  picture.decoded_shape = {info.width, info.height, channels, GJC_SAMPLE_UINT8, false};
+  picture.shape = {width, height, channels, options.sample, options.is_planar};
+  return picture;
+}
+
+class Batch {
+ public:
+  Batch(const Codec& codec, std::span<const DecodeRequest> requests, const DecodeOptions& options,
+        std::span<const gjc_array> targets)
+      : codec_(codec), requests_(requests), options_(options), targets_(targets) {}
+
+  Decoded run() {
+    plan_all();
+    if (targets_.empty() && !options_.stacks) allocate_each();
+    allocate_staging();
+    decode_all();
+    if (targets_.empty() && options_.stacks) allocate_stack();
+    finish_all();
+    if (targets_.empty() && !options_.stacks) {
+      for (Picture& picture : pictures_)
+        result_.arrays.push_back({std::move(picture.block), sides_of(picture.shape)});
+    }
+    std::ranges::sort(result_.failures);
+    return std::move(result_);
+  }
+
+ private:
+  void plan_all() {
+    pictures_.reserve(requests_.size());
+    for (std::size_t index = 0; index < requests_.size(); ++index) {
+      try {
+        Picture picture = plan(requests_[index], options_);
+        picture.index = index;
+        if (!targets_.empty()) aim(picture, targets_[index]);
+        pictures_.push_back(std::move(picture));
+      } catch (const Failure& failure) {
+        result_.failures.emplace_back(index, failure.status, failure.what());
+      }
+    }
+  }
+
+  void aim(Picture& picture, const gjc_array& target) const {
+    if (const Shape given = shape_of(target, options_.is_planar); given != picture.shape)
+      refuse("out is " + describe(given) + ", but the picture is " + describe(picture.shape));
+    picture.target = target;
+  }
+
+  // On a GPU they share one block, since each allocation takes longer than a picture does.
+  void allocate_each() {
+    std::size_t bytes = 0;
+    for (const Picture& picture : pictures_) bytes += aligned(picture.shape.bytes());
+    const Block shared = codec_.gpu ? codec_.allocate(bytes, Use::lent) : nullptr;
+    for (std::size_t offset = 0; Picture & picture : pictures_) {
+      picture.block =
+          shared ? Block(shared, shared.get() + offset) : allocate_on_host(picture.shape.bytes());
+      picture.target = array_at(picture.block.get(), picture.shape);
+      offset += aligned(picture.shape.bytes());
+    }
+  }
+
+  // Only after the decoding, when it is known which pictures are good.
+  void allocate_stack() {
+    const auto [width, height] = options_.size.value();
+    const Shape shape{width, height, channels_of(options_.format.value()), options_.sample,
+                      options_.is_planar};
+    const Block block = codec_.allocate(pictures_.size() * shape.bytes(), Use::lent);
+    for (std::size_t at = 0; Picture & picture : pictures_)
+      picture.target = array_at(block.get() + at++ * shape.bytes(), shape);
+    std::vector<std::size_t> sides = sides_of(shape);
+    sides.insert(sides.begin(), pictures_.size());
+    result_.arrays.push_back({block, sides});
+  }
+
+  bool is_staged(const Picture& picture) const {
+    return picture.orientation != 1 || requests_[picture.index].flips ||
+           !is_packed(picture.target) || shape_of(picture.target, false) != picture.decoded_shape;
+  }
+
+  void allocate_staging() {
+    std::size_t bytes = 0;
+    for (const Picture& picture : pictures_)
+      bytes += is_staged(picture) ? aligned(picture.decoded_shape.bytes()) : 0;
+    if (bytes != 0) staging_ = codec_.allocate(bytes, Use::own);
+    for (std::uint8_t* next = staging_.get(); Picture & picture : pictures_) {
+      picture.decoded = picture.target;
+      if (!is_staged(picture)) continue;
+      picture.decoded = array_at(next, picture.decoded_shape);
+      next += aligned(picture.decoded_shape.bytes());
+    }
+  }
+
+  // The caller's arrays are ready once the default stream is. Nothing is queued on our own.
+  CUstream_st* stream() const { return targets_.empty() ? GJC_NO_STREAM : nullptr; }
+
+  void decode_all() {
+    std::vector<gjc_image> images;
+    std::vector<gjc_decode_item> items;
+    images.reserve(pictures_.size());
+    for (const Picture& picture : pictures_) {
+      const auto jpeg = requests_[picture.index].jpeg;
+      images.push_back(image_of(picture.decoded, picture.format, codec_.memory()));
+      items.push_back(
+          {sizeof(gjc_decode_item), jpeg.data(), jpeg.size(), &images.back(), &picture.options});
+    }
+    const Ticket ticket = run_batch(gjc_decode, codec_.decoder.get(), items, stream());
+    std::vector<Picture> good;
+    for (std::size_t at = 0; Picture & picture : pictures_) {
+      auto result = sized<gjc_result>();
+      if (const gjc_status status = gjc_get_result(ticket.get(), at++, &result); status == GJC_OK) {
+        good.push_back(std::move(picture));
+      } else {
+        result_.failures.emplace_back(picture.index, status, result.message);
+      }
+    }
+    pictures_ = std::move(good);
+  }
+
+  void finish_all() {
+    std::vector<gjc_resize_item> items;
+    for (Picture& picture : pictures_) {
+      gjc_array& target = picture.target;
+      if (picture.decoded.data == target.data) continue;
+      if (requests_[picture.index].flips) {
+        target.data =
+            static_cast<std::uint8_t*>(target.data) + (target.width - 1) * target.column_bytes;
+        target.column_bytes = -target.column_bytes;
+      }
+      gjc_resize_item& item = items.emplace_back(sized<gjc_resize_item>());
+      item.orientation = picture.orientation;
+      item.from = &picture.decoded;
+      item.to = &target;
+      std::ranges::copy(options_.mean, item.mean);
+      std::ranges::copy(options_.deviation, item.deviation);
+      item.horizontal_first = options_.is_horizontal_first ? 1 : 0;
+    }
+    check(gjc_resize(codec_.device.get(), items.data(), items.size(), stream()));
+  }
+
+  const Codec& codec_;
+  std::span<const DecodeRequest> requests_;
+  const DecodeOptions& options_;
+  std::span<const gjc_array> targets_;
+  std::vector<Picture> pictures_;  // Those that are good so far.
+  Block staging_;
+  Decoded result_;
+};
+
+}  // namespace
+
+Decoded decode(const Codec& codec, std::span<const DecodeRequest> requests,
+               const DecodeOptions& options, std::span<const gjc_array> targets) {
+  return Batch(codec, requests, options, targets).run();
+}
+
+}  // namespace gpujpeg::python

@@ -1,0 +1,18 @@
+// Encodes a batch, after packing the pictures whose layout the encoder does not take.
+#pragma once
+
+#include "bindings/python/native/arrays.hpp"
+#include "bindings/python/native/codec.hpp"
+
+namespace gpujpeg::python {
+
+struct EncodeRequest {
+  gjc_array picture;  ///< Of bytes, with one channel or three.
+  bool is_on_gpu;     ///< The codec's.
+};
+
+/// The ticket has finished, and has each request's result.
+Ticket encode(const Codec& codec, std::span<const EncodeRequest> requests,
+              const gjc_encode_options& options, bool is_bgr);
+
+}  // namespace gpujpeg::python
