@@ -15,9 +15,7 @@ project_root = include_directories('.')
 subdir('cuda')
 subdir('codec')
 subdir('tools/console')
-if get_option('python') != ''
-  subdir('bindings/python')
-endif
+subdir('bindings')
 if get_option('plugin')
   subdir('gst')
   subdir('pipelines')

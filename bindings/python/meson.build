@@ -15,9 +15,7 @@ nanobind_library = static_library('nanobind', nanobind_root / 'src/nb_combined.c
 )
 python_binding = static_library('python-binding',
   'native/arrays.cpp',
-  'native/decode.cpp',
   'native/encode.cpp',
-  'native/memory.cpp',
   'native/module.cpp',
   cpp_args: '-DGPUJPEG_VERSION="@0@"'.format(meson.project_version()),
   include_directories: [project_root, codec_includes],
@@ -26,7 +24,7 @@ python_binding = static_library('python-binding',
 )
 python_module = python.extension_module('_native',
   objects: python_binding.extract_all_objects(recursive: false),
-  link_with: nanobind_library,
+  link_with: [bindings_library, nanobind_library],
   dependencies: codec_dep,
   link_args: '-Wl,--exclude-libs,ALL',
   link_language: 'cpp',

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 IS_EMULATED = bool(os.environ.get("GPUJPEG_TEST_EMULATOR"))
+IS_THOROUGH = "GPUJPEG_TEST_THOROUGH" in os.environ
 
 
 def pixels(width, height, seed=0):

@@ -4,7 +4,7 @@ import random
 import gpujpeg
 import numpy as np
 import pytest
-from pictures import IS_EMULATED, assert_same, opened, photo, pixels, saved
+from pictures import IS_EMULATED, IS_THOROUGH, assert_same, opened, photo, pixels, saved
 from PIL import Image, ImageOps
 
 # Pillow reads these, and docs/python.md says why we do not.
@@ -55,6 +55,8 @@ def test_corpus_equals_pillow(device, corpus):
         try:
             image = ImageOps.exif_transpose(Image.open(path)).convert("RGB")
         except OSError:
+            continue
+        if IS_EMULATED and image.width * image.height > 500_000 and not IS_THOROUGH:
             continue
         if any(word in path.name for word in REFUSED):
             with pytest.raises(gpujpeg.UnsupportedError, match="lossless"):

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 namespace {
 
 // Copies those of one kind of memory that are not packed, and points `pictures` at the copies.
@@ -56,4 +56,4 @@ Ticket encode(const Codec& codec, std::span<const EncodeRequest> requests,
   return run_batch(gjc_encode, codec.encoder.get(), items, nullptr);
 }
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

@@ -1,10 +1,10 @@
 // Encodes a batch, after packing the pictures whose layout the encoder does not take.
 #pragma once
 
+#include "bindings/common/codec.hpp"
 #include "bindings/python/native/arrays.hpp"
-#include "bindings/python/native/codec.hpp"
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 
 struct EncodeRequest {
   gjc_array picture;  ///< Of bytes, with one channel or three.
@@ -15,4 +15,4 @@ struct EncodeRequest {
 Ticket encode(const Codec& codec, std::span<const EncodeRequest> requests,
               const gjc_encode_options& options, bool is_bgr);
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

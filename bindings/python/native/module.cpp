@@ -8,10 +8,10 @@
 
 #include <deque>
 
-#include "bindings/python/native/decode.hpp"
+#include "bindings/common/decode.hpp"
 #include "bindings/python/native/encode.hpp"
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 namespace {
 
 // Keeps an object's bytes where they are, whatever other threads do with it.
@@ -38,7 +38,9 @@ auto without_gil(const Work& work) {
   return work();
 }
 
-std::string name_of(std::optional<int> gpu) { return gpu ? "cuda:" + std::to_string(*gpu) : "cpu"; }
+std::string device_name(std::optional<int> gpu) {
+  return gpu ? "cuda:" + std::to_string(*gpu) : "cpu";
+}
 
 nb::tuple probe(nb::handle jpeg) {
   const HeldBytes held(jpeg);
@@ -67,7 +69,8 @@ nb::tuple decode_all(const Codec& codec, const nb::list& jpegs,
     if (!nb::try_cast(given, held_targets.emplace_back(), false)) refuse("out is not writable");
     const InputArray array(held_targets.back());
     if (gpu_of(array) != codec.gpu)
-      refuse("out is on " + name_of(gpu_of(array)) + ", but the device is " + name_of(codec.gpu));
+      refuse("out is on " + device_name(gpu_of(array)) + ", but the device is " +
+             device_name(codec.gpu));
     for (const gjc_array& picture : pictures_in(array, options.is_planar))
       targets.push_back(picture);
   }
@@ -76,7 +79,9 @@ nb::tuple decode_all(const Codec& codec, const nb::list& jpegs,
            std::to_string(requests.size()) + " sources");
   }
 
-  Decoded decoded = without_gil([&] { return decode(codec, requests, options, targets); });
+  // The caller's arrays are ready once the default stream is. Nothing is queued on our own.
+  CUstream_st* const stream = out ? nullptr : GJC_NO_STREAM;
+  Decoded decoded = without_gil([&] { return decode(codec, requests, options, targets, stream); });
   nb::list arrays;
   for (auto& [block, sides] : decoded.arrays)
     arrays.append(lend(std::move(block), codec.gpu, sides, options.sample));
@@ -91,7 +96,7 @@ nb::tuple encode_all(const Codec& codec, const std::vector<InputArray>& arrays, 
     for (const gjc_array& picture : pictures_in(array, is_planar)) {
       const auto item = [&] { return "item " + std::to_string(requests.size()) + " is "; };
       if (gpu && gpu != codec.gpu)
-        refuse(item() + "on " + name_of(gpu) + ", but the device is " + name_of(codec.gpu));
+        refuse(item() + "on " + device_name(gpu) + ", but the device is " + device_name(codec.gpu));
       if (picture.sample != GJC_SAMPLE_UINT8 || (picture.channels != 1 && picture.channels != 3)) {
         refuse(item() + describe(shape_of(picture, is_planar)) + ", but layout " +
                (is_planar ? "CHW" : "HWC") + " needs uint8 with 1 or 3 channels");
@@ -173,10 +178,10 @@ void define_options(nb::module_& module) {
 }
 
 }  // namespace
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings
 
 NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
-  using namespace gpujpeg::python;
+  using namespace gpujpeg::bindings;
   // Frameworks hold on to arrays until after this module has gone.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(raise_in_python);

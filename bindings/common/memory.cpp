@@ -1,10 +1,10 @@
-#include "bindings/python/native/memory.hpp"
+#include "bindings/common/memory.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 namespace {
 
 // One wait for the GPU frees that many, so a loop seldom waits for the step that it overlaps.
@@ -89,4 +89,4 @@ void GpuMemory::trim() {
   unwanted.swap(idle_);
 }
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

@@ -9,7 +9,7 @@
 
 #include "gpujpeg/codec.h"
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 
 /// Of a whole call. It reaches Python as the exception for its status.
 struct Failure : std::runtime_error {
@@ -45,4 +45,4 @@ Struct sized() {
   return value;
 }
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

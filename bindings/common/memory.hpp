@@ -4,9 +4,9 @@
 #include <mutex>
 #include <vector>
 
-#include "bindings/python/native/handles.hpp"
+#include "bindings/common/handles.hpp"
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 
 using Block = std::shared_ptr<std::uint8_t>;
 
@@ -50,4 +50,4 @@ class GpuMemory : public std::enable_shared_from_this<GpuMemory> {
   std::vector<Idle> idle_;  // The oldest is first.
 };
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

@@ -1,8 +1,8 @@
-#include "bindings/python/native/decode.hpp"
+#include "bindings/common/decode.hpp"
 
 #include <algorithm>
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 namespace {
 
 using Use = GpuMemory::Use;
@@ -77,8 +77,8 @@ Picture plan(const DecodeRequest& request, const DecodeOptions& options) {
 class Batch {
  public:
   Batch(const Codec& codec, std::span<const DecodeRequest> requests, const DecodeOptions& options,
-        std::span<const gjc_array> targets)
-      : codec_(codec), requests_(requests), options_(options), targets_(targets) {}
+        std::span<const gjc_array> targets, CUstream_st* stream)
+      : codec_(codec), requests_(requests), options_(options), targets_(targets), stream_(stream) {}
 
   Decoded run() {
     plan_all();
@@ -160,9 +160,6 @@ class Batch {
     }
   }
 
-  // The caller's arrays are ready once the default stream is. Nothing is queued on our own.
-  CUstream_st* stream() const { return targets_.empty() ? GJC_NO_STREAM : nullptr; }
-
   void decode_all() {
     std::vector<gjc_image> images;
     std::vector<gjc_decode_item> items;
@@ -173,7 +170,7 @@ class Batch {
       items.push_back(
           {sizeof(gjc_decode_item), jpeg.data(), jpeg.size(), &images.back(), &picture.options});
     }
-    const Ticket ticket = run_batch(gjc_decode, codec_.decoder.get(), items, stream());
+    const Ticket ticket = run_batch(gjc_decode, codec_.decoder.get(), items, stream_);
     std::vector<Picture> good;
     for (std::size_t at = 0; Picture & picture : pictures_) {
       auto result = sized<gjc_result>();
@@ -204,13 +201,14 @@ class Batch {
       std::ranges::copy(options_.deviation, item.deviation);
       item.horizontal_first = options_.is_horizontal_first ? 1 : 0;
     }
-    check(gjc_resize(codec_.device.get(), items.data(), items.size(), stream()));
+    check(gjc_resize(codec_.device.get(), items.data(), items.size(), stream_));
   }
 
   const Codec& codec_;
   std::span<const DecodeRequest> requests_;
   const DecodeOptions& options_;
   std::span<const gjc_array> targets_;
+  CUstream_st* stream_;
   std::vector<Picture> pictures_;  // Those that are good so far.
   Block staging_;
   Decoded result_;
@@ -219,8 +217,9 @@ class Batch {
 }  // namespace
 
 Decoded decode(const Codec& codec, std::span<const DecodeRequest> requests,
-               const DecodeOptions& options, std::span<const gjc_array> targets) {
-  return Batch(codec, requests, options, targets).run();
+               const DecodeOptions& options, std::span<const gjc_array> targets,
+               CUstream_st* stream) {
+  return Batch(codec, requests, options, targets, stream).run();
 }
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

@@ -5,9 +5,9 @@
 #include <span>
 #include <tuple>
 
-#include "bindings/python/native/memory.hpp"
+#include "bindings/common/memory.hpp"
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 
 /// An item's index, its gjc_status and the cause.
 using ItemFailure = std::tuple<std::size_t, int, std::string>;
@@ -46,4 +46,4 @@ Ticket run_batch(Call call, Coder* coder, const std::vector<Item>& items, CUstre
   return {ticket, gjc_release};
 }
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

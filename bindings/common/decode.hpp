@@ -3,10 +3,10 @@
 
 #include <array>
 
-#include "bindings/python/native/arrays.hpp"
-#include "bindings/python/native/codec.hpp"
+#include "bindings/common/codec.hpp"
+#include "bindings/common/shape.hpp"
 
-namespace gpujpeg::python {
+namespace gpujpeg::bindings {
 
 /// Left, top, right and bottom, as Pillow has them.
 using Box = std::array<int, 4>;
@@ -42,8 +42,10 @@ struct Decoded {
   std::vector<ItemFailure> failures;
 };
 
-/// `targets` is empty, or has an array in the codec's memory for each request.
+/// `targets` is empty, or has an array in the codec's memory for each request. They are
+/// written after the work that is on `stream`, and all is done when this returns.
 Decoded decode(const Codec& codec, std::span<const DecodeRequest> requests,
-               const DecodeOptions& options, std::span<const gjc_array> targets);
+               const DecodeOptions& options, std::span<const gjc_array> targets,
+               CUstream_st* stream);
 
-}  // namespace gpujpeg::python
+}  // namespace gpujpeg::bindings

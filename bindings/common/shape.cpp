@@ -1,0 +1,63 @@
+#include "bindings/common/shape.hpp"
+
+#include <array>
+
+namespace gpujpeg::bindings {
+
+const char* name_of(gjc_sample sample) {
+  return std::array{"uint8", "float32", "float16", "bfloat16"}[sample];
+}
+
+std::ptrdiff_t bytes_of(gjc_sample sample) { return std::array{1, 4, 2, 2}[sample]; }
+
+std::vector<std::size_t> sides_of(const Shape& shape) {
+  const std::size_t width = shape.width, height = shape.height, channels = shape.channels;
+  if (shape.is_planar) return {channels, height, width};
+  return {height, width, channels};
+}
+
+std::size_t Shape::bytes() const { return bytes_of(sample) * width * height * channels; }
+
+std::string describe(const Shape& shape) {
+  std::string text;
+  for (const std::size_t side : sides_of(shape))
+    text.append(text.empty() ? "" : " x ").append(std::to_string(side));
+  return text + " " + name_of(shape.sample);
+}
+
+Shape shape_of(const gjc_array& array, bool is_planar) {
+  return {array.width, array.height, array.channels, static_cast<gjc_sample>(array.sample),
+          is_planar};
+}
+
+gjc_array array_at(std::uint8_t* data, const Shape& shape) {
+  auto array = sized<gjc_array>();
+  array.width = shape.width;
+  array.height = shape.height;
+  array.channels = shape.channels;
+  array.sample = shape.sample;
+  array.data = data;
+  array.column_bytes = bytes_of(shape.sample) * (shape.is_planar ? 1 : shape.channels);
+  array.row_bytes = array.column_bytes * shape.width;
+  array.channel_bytes = shape.is_planar ? array.row_bytes * shape.height : bytes_of(shape.sample);
+  return array;
+}
+
+bool is_packed(const gjc_array& array) {
+  return array.sample == GJC_SAMPLE_UINT8 && array.column_bytes == array.channels &&
+         (array.channels == 1 || array.channel_bytes == 1) &&
+         array.row_bytes >= array.column_bytes * array.width;
+}
+
+gjc_image image_of(const gjc_array& packed, gjc_format format, gjc_memory memory) {
+  auto image = sized<gjc_image>();
+  image.format = format;
+  image.width = packed.width;
+  image.height = packed.height;
+  image.memory = memory;
+  image.planes[0] = static_cast<std::uint8_t*>(packed.data);
+  image.stride_bytes[0] = packed.row_bytes;
+  return image;
+}
+
+}  // namespace gpujpeg::bindings

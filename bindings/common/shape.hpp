@@ -1,0 +1,36 @@
+// The shapes of pictures in arrays, and the C API's views of them.
+#pragma once
+
+#include <vector>
+
+#include "bindings/common/handles.hpp"
+
+namespace gpujpeg::bindings {
+
+const char* name_of(gjc_sample sample);
+std::ptrdiff_t bytes_of(gjc_sample sample);
+
+/// The channels come first if the layout is planar, and otherwise last.
+struct Shape {
+  int width;
+  int height;
+  int channels;
+  gjc_sample sample;
+  bool is_planar;
+
+  std::size_t bytes() const;
+  bool operator==(const Shape&) const = default;
+};
+
+std::vector<std::size_t> sides_of(const Shape& shape);
+std::string describe(const Shape& shape);
+Shape shape_of(const gjc_array& array, bool is_planar);
+
+/// One with no gaps.
+gjc_array array_at(std::uint8_t* data, const Shape& shape);
+
+/// Whether the codec can work on it as it is.
+bool is_packed(const gjc_array& array);
+gjc_image image_of(const gjc_array& packed, gjc_format format, gjc_memory memory);
+
+}  // namespace gpujpeg::bindings
