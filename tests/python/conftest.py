@@ -1,9 +1,10 @@
 import os
 from pathlib import Path
 
-import gpujpeg
 import pytest
 from pictures import IS_EMULATED, photo
+
+import gpujpeg
 
 
 @pytest.fixture(scope="session")

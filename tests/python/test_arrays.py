@@ -4,10 +4,11 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import gpujpeg
 import numpy as np
 import pytest
 from pictures import assert_same, opened, photo
+
+import gpujpeg
 
 JPEG = photo(40, 30)
 PIXELS = np.asarray(opened(JPEG))

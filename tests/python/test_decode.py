@@ -1,11 +1,12 @@
 import io
 import random
 
-import gpujpeg
 import numpy as np
 import pytest
 from pictures import IS_EMULATED, IS_THOROUGH, assert_same, opened, photo, pixels, saved
 from PIL import Image, ImageOps
+
+import gpujpeg
 
 # Pillow reads these, and docs/python.md says why we do not.
 REFUSED = ("lossless",)

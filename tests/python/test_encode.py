@@ -1,7 +1,8 @@
-import gpujpeg
 import numpy as np
 import pytest
 from pictures import opened, photo, pixels, saved
+
+import gpujpeg
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 import pickle
 
-import gpujpeg
 import numpy as np
 import pytest
 from pictures import assert_same, opened, photo, pixels, saved
+
+import gpujpeg
 
 GOOD = photo(64, 48)
 

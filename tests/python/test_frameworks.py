@@ -2,11 +2,12 @@
 
 import io
 
-import gpujpeg
 import numpy as np
 import pytest
 from pictures import assert_same, opened, photo, saved
 from PIL import ImageOps
+
+import gpujpeg
 
 JPEG = photo(64, 48, orientation=6)
 PIXELS = np.array(opened(JPEG))
