@@ -201,7 +201,7 @@ class Batch {
       std::ranges::copy(options_.deviation, item.deviation);
       item.horizontal_first = options_.is_horizontal_first ? 1 : 0;
     }
-    check(gjc_resize(codec_.device.get(), items.data(), items.size(), stream_));
+    if (!items.empty()) check(gjc_resize(codec_.device.get(), items.data(), items.size(), stream_));
   }
 
   const Codec& codec_;

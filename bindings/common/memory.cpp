@@ -22,7 +22,7 @@ Block allocate_on_host(std::size_t bytes) {
 
 Block GpuMemory::allocate(std::size_t bytes, Use use) {
   bytes = std::max(bytes, alignment);
-  Buffer buffer = reuse(bytes);
+  Buffer buffer = reuse(bytes, use == Use::lent);
   if (!buffer) buffer = allocate_new(bytes);
   return {gjc_buffer_data(buffer.get()),
           [self = shared_from_this(), buffer, use, process = getpid()](std::uint8_t* /*data*/) {
@@ -30,7 +30,7 @@ Block GpuMemory::allocate(std::size_t bytes, Use use) {
           }};
 }
 
-GpuMemory::Buffer GpuMemory::reuse(std::size_t bytes) {
+GpuMemory::Buffer GpuMemory::reuse(std::size_t bytes, bool may_wait) {
   const auto fits = [&](const Idle& block) {
     const std::size_t size = gjc_buffer_bytes(block.buffer.get());
     return size >= bytes && size / 2 <= bytes;
@@ -38,7 +38,7 @@ GpuMemory::Buffer GpuMemory::reuse(std::size_t bytes) {
   const auto is_ready = [&](const Idle& block) { return fits(block) && !block.may_be_in_use; };
 
   std::unique_lock lock(mutex_);
-  if (std::ranges::none_of(idle_, is_ready) &&
+  if (may_wait && std::ranges::none_of(idle_, is_ready) &&
       std::ranges::count_if(idle_, fits) >= blocks_worth_a_wait) {
     // Those that come back during the wait are not covered by it.
     std::vector<Idle> waited_for = std::exchange(idle_, {});
@@ -72,6 +72,7 @@ GpuMemory::Buffer GpuMemory::allocate_new(std::size_t bytes) {
 
 // Freeing waits for the GPU, so it happens outside the lock.
 void GpuMemory::take_back(Idle block) {
+  if (gjc_buffer_bytes(block.buffer.get()) > most_idle_bytes) return;
   std::vector<Idle> unwanted;
   const std::lock_guard lock(mutex_);
   idle_.push_back(std::move(block));

@@ -41,7 +41,7 @@ class GpuMemory : public std::enable_shared_from_this<GpuMemory> {
     bool may_be_in_use;
   };
 
-  Buffer reuse(std::size_t bytes);
+  Buffer reuse(std::size_t bytes, bool may_wait);
   Buffer allocate_new(std::size_t bytes);
   void take_back(Idle block);
 

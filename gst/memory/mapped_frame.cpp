@@ -68,9 +68,10 @@ void MappedFrame::complete_fields() const {
     const std::size_t stride_bytes = frame_.info.stride[plane];
     std::uint8_t* const spare =
         static_cast<std::uint8_t*>(frame_.data[plane]) + rows * stride_bytes;
-    const bool is_free = std::none_of(
-        frame_.data, frame_.data + format.plane_count,
-        [&](void* other) { return other > frame_.data[plane] && other < spare + row_bytes; });
+    const std::uint8_t* const spare_end = spare + row_bytes;
+    const bool is_free =
+        std::none_of(frame_.data, frame_.data + format.plane_count,
+                     [&](void* other) { return other > frame_.data[plane] && other < spare_end; });
     if (is_free)
       std::copy_n(spare - std::min<std::size_t>(rows, 2) * stride_bytes, row_bytes, spare);
   }

@@ -22,7 +22,7 @@ struct Case {
   }
 };
 
-ReferenceSettings random_settings(Random& random) {
+ReferenceSettings settings_to_view(Random& random) {
   ReferenceSettings settings{.quality = random.between(30, 95),
                              .factors = factors_of(random.among(all_samplings))};
   if (random.one_in(3)) settings.factors = factors_of(Sampling::yuv420);
@@ -95,7 +95,7 @@ TEST_P(Views, RgbEqualsLibjpegsCutToSize) {
   for (int seed = 0; seed < rounds(150); ++seed) {
     SCOPED_TRACE(seed);
     Random random = seeded(seed);
-    ReferenceSettings settings = random_settings(random);
+    ReferenceSettings settings = settings_to_view(random);
     settings.progressive = random.one_in(6);
     if (!settings.progressive && settings.factors.size() == 3 && random.one_in(5))
       settings.scan_sizes = {1, 2};
@@ -124,7 +124,7 @@ TEST_P(Views, ACropInAnyFormatIsPartOfTheWhole) {
   for (int seed = 0; seed < rounds(200); ++seed) {
     SCOPED_TRACE(seed);
     Random random = seeded(seed);
-    const ReferenceSettings settings = random_settings(random);
+    const ReferenceSettings settings = settings_to_view(random);
     Case one = random_case(
         random, settings,
         random.one_in(3) ? PixelFormat::nv12 : random.among(decodable_formats()).format);
@@ -179,7 +179,7 @@ TEST_P(Views, BothBackendsConcealAndPatchAlike) {
   for (int seed = 0; seed < rounds(250); ++seed) {
     SCOPED_TRACE(seed);
     Random random = seeded(seed);
-    const ReferenceSettings settings = random_settings(random);
+    const ReferenceSettings settings = settings_to_view(random);
     Case one = random_case(random, settings, random.among(decodable_formats()).format);
     if (random.one_in(2)) one.view.crop.reset();
     damage(one.jpeg, random);
@@ -228,7 +228,7 @@ TEST_P(Views, EachItemOfABatchHasItsOwnAndMayBeDamaged) {
   std::array<gjc_decode_options, count> options{};
   std::array<gjc_decode_item, count> items{};
   for (std::size_t at = 0; at < count; ++at) {
-    const ReferenceSettings settings = random_settings(random);
+    const ReferenceSettings settings = settings_to_view(random);
     Case& one = cases.emplace_back(
         random_case(random, settings, random.among({PixelFormat::bgrx, PixelFormat::nv12})));
     if (at % 3 == 0) one.jpeg.resize((scan_offset(one.jpeg) + one.jpeg.size()) / 2 - 1);

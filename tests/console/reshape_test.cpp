@@ -35,7 +35,7 @@ TEST_F(Reshape, JpegToJpegEqualsTheTwoSteps) {
   EXPECT_TRUE(succeeds(make_photo + R"(
     gpujpeg --upright --resize 20x33 photo.jpg small.ppm
     gpujpeg -i -S -q 90 small.ppm two.jpg
-    gpujpeg --upright --resize 20x33 -q 90 --strip photo.jpg one.jpg; cmp one.jpg two.jpg
+    gpujpeg --resize 20x33 -q 90 --strip photo.jpg one.jpg; cmp one.jpg two.jpg
     gpujpeg --upright photo.jpg whole.ppm
     gpujpeg --resize 20x33 -i -S -q 90 whole.ppm other.jpg; cmp one.jpg other.jpg
     mkdir in; for n in 1 2 3; do cp photo.jpg in/$n.jpg; done
@@ -64,9 +64,10 @@ TEST_F(Reshape, VideoKeepsItsPlanes) {
 
 TEST_F(Reshape, AGlobOfJpegsReplacesNone) {
   ASSERT_TRUE(succeeds("gpujpeg a.ppm 1.jpg 64x64.random.tst 2.jpg; cp 2.jpg kept"));
-  EXPECT_TRUE(fails("gpujpeg -q 50 ?.jpg", "-e"));
-  EXPECT_TRUE(
-      succeeds("cmp 2.jpg kept; gpujpeg -e 1.jpg 2.jpg; gpujpeg -I 2.jpg | grep 'width: 45'"));
+  for (const std::string flags : {"-q 50", "-e", "--to jpg"})
+    EXPECT_TRUE(fails("gpujpeg " + flags + " ?.jpg", "--overwrite"));
+  EXPECT_TRUE(succeeds(R"(
+    cmp 2.jpg kept; gpujpeg --overwrite 1.jpg 2.jpg; gpujpeg -I 2.jpg | grep 'width: 45')"));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ struct Work {
 };
 
 // Work runs under the lock, and may wait for another stream's.
-std::recursive_mutex mutex;
+std::recursive_mutex work_mutex;
 std::list<Work> queued;
 std::uint64_t last_serial = 0;
 
@@ -29,22 +29,22 @@ std::list<Work>::iterator first_before(const StreamPoint& point) {
 
 void enqueue(cuda::Stream stream, std::function<void()> work) {
   enter_call();
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(work_mutex);
   queued.push_back({{stream, ++last_serial}, std::move(work)});
 }
 
 StreamPoint end_of(cuda::Stream stream) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(work_mutex);
   return {stream, last_serial};
 }
 
 bool is_reached(const StreamPoint& point) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(work_mutex);
   return first_before(point) == queued.end();
 }
 
 void step_towards(const StreamPoint& point) {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(work_mutex);
   const auto next = first_before(point);
   if (next == queued.end()) return;
   const std::function<void()> run = std::move(next->run);
@@ -57,12 +57,12 @@ void run_to(const StreamPoint& point) {
 }
 
 void run_all() {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(work_mutex);
   while (!queued.empty()) step_towards(StreamPoint(queued.front().place));
 }
 
 void drop_all_work() {
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(work_mutex);
   queued.clear();
 }
 

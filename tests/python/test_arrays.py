@@ -73,6 +73,9 @@ def test_out_keeps_each_items_place(device):
 def test_out_must_be_writable():
     with pytest.raises(gpujpeg.ArgumentError, match="writable"):
         gpujpeg.decode(JPEG, out=PIXELS)
+    one_row = np.lib.stride_tricks.as_strided(PIXELS.copy(), strides=(0, 3, 1))
+    with pytest.raises(gpujpeg.ArgumentError, match="overlaps"):
+        gpujpeg.decode(JPEG, out=one_row)
 
 
 def test_threads_share_a_device(device):

@@ -22,13 +22,14 @@ def test_another_kind_of_file_is_named(device, tmp_path, kind):
 @pytest.mark.parametrize("size", [None, (10, 10)])
 def test_a_batch_keeps_its_good_items_on_request(device, tmp_path, size):
     other, errors = photo(20, 30), []
-    sources = [GOOD[:-200], GOOD, tmp_path / "missing.jpg", b"", photo(99, 99), other]
+    sources = [GOOD[:-200], GOOD, tmp_path / "missing.jpg", b"", photo(99, 99), other, "a\0"]
     got = gpujpeg.decode(sources, device=device, size=size, max_pixels=5000, on_error=errors.append)
     assert [(error.index, type(error)) for error in errors] == [
         (0, gpujpeg.TruncatedError),
         (2, gpujpeg.UnreadableError),
         (3, gpujpeg.TruncatedError),
         (4, gpujpeg.LimitError),
+        (6, gpujpeg.UnreadableError),
     ]
     assert isinstance(errors[1].__cause__, FileNotFoundError)
     for image, jpeg in zip(np.asarray(got) if size else got, [GOOD, other], strict=True):
@@ -68,6 +69,7 @@ def test_errors_cross_between_processes():
         ({"flip": [True]}, "1 values, for 2 sources"),
         ({"mean": 0.5}, "need a float"),
         ({"dtype": "float32", "std": 0}, "std is 0"),
+        ({"dtype": "float32", "std": 1e-50}, "std is 1e-50"),
         ({"dtype": "float32", "mean": (1, 2)}, "2 numbers"),
         ({"dtype": "int8"}, "dtype is 'int8'"),
         ({"device": "gpu"}, "device is 'gpu'"),

@@ -65,6 +65,8 @@ def test_torchvisions_calls_need_only_another_import(torch, real_device):
         for image, expected in zip(images, theirs.decode_jpeg(data, **options), strict=True):
             assert str(image.device) == real_device
             assert torch.equal(image.cpu(), expected)
+    with pytest.raises(gpujpeg.ArgumentError, match="a batch is a list"):
+        ours.encode_jpeg(images[0][None])
     jpeg = ours.encode_jpeg(images[0], 90)
     assert torch.equal(jpeg.cpu(), theirs.encode_jpeg(images[0].cpu(), 90))
 
@@ -141,3 +143,5 @@ def test_slow_jax_work_does_not_race_us(real_device):
     for seed in range(1, 20):
         gpujpeg.decode(photo(64, 48, seed), device=real_device)
     assert gpujpeg.encode(late) == saved(PIXELS)
+    with pytest.raises(gpujpeg.ArgumentError, match="not writable"):
+        gpujpeg.decode(JPEG, out=late)

@@ -70,9 +70,9 @@ Layout layout_between(const JpegInfo& info) {
 /// Files come in pairs, so `gpujpeg *.jpg` would otherwise replace every other one.
 void check_replacement(const Job& job, const Options& options) {
   std::error_code ignored;
-  if (!options.encode && !options.output_type && job.output != "-" &&
+  if (!options.overwrite && job.output != "-" &&
       std::filesystem::is_regular_file(job.output, ignored))
-    fail("it is a JPEG, and ", job.output, " exists; to replace that, add -e");
+    fail("it is a JPEG, and ", job.output, " exists; to replace that, add --overwrite");
 }
 
 /// One input to one output. Frames are read in order, coded at once, and written in order.

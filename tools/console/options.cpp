@@ -30,7 +30,8 @@ An input is a file, a folder or -. The extensions give the direction.
       --crop WxH+X+Y         decode only that part of the scaled picture
       --upright              then turn it as its Exif data says
       --resize WxH           then bring it to that size
-      --strip                from JPEG to JPEG, drop Exif and the ICC profile
+      --strip                turn upright, and drop Exif and the ICC profile
+      --overwrite            from JPEG to JPEG, replace an output that exists
 
   -q, --quality 0-100        default 75
       --tune exact|compact   compact gives fewer bytes for the same look
@@ -68,8 +69,9 @@ enum LongOnly {
   scale,
   crop,
   upright,
-  resize,
+  new_size,
   strip,
+  overwrite,
   tune,
   optimize_huffman,
   max_bytes
@@ -98,9 +100,10 @@ constexpr auto long_options = std::to_array<option>({
     {"max-pixels", required_argument, nullptr, max_pixels},
     {"native", no_argument, nullptr, 'N'},
     {"optimize-huffman", no_argument, nullptr, optimize_huffman},
+    {"overwrite", no_argument, nullptr, overwrite},
     {"pixel-format", required_argument, nullptr, 'f'},
     {"quality", required_argument, nullptr, 'q'},
-    {"resize", required_argument, nullptr, resize},
+    {"resize", required_argument, nullptr, new_size},
     {"restart", required_argument, nullptr, 'r'},
     {"scale", required_argument, nullptr, scale},
     {"segment-info", optional_argument, nullptr, 'g'},
@@ -234,8 +237,9 @@ void apply(int flag, std::string_view value, Options& options) {
     case scale: options.view.scale_denominator = parse_scale(value); break;
     case crop: options.view.crop = parse_crop(value); break;
     case upright: options.upright = true; break;
-    case resize: options.resize = parse_size(value); break;
-    case strip: options.strip = true; break;
+    case new_size: options.resize = parse_size(value); break;
+    case strip: options.strip = options.upright = true; break;
+    case overwrite: options.overwrite = true; break;
     case tune: options.tuning = parse_tuning(value); break;
     case optimize_huffman: options.optimize_huffman = true; break;
     case max_bytes: options.max_bytes = parse_number<std::size_t>(value, "--max-bytes", 1, SIZE_MAX); break;

@@ -44,6 +44,7 @@ struct Options {
   bool upright = false;
   std::optional<Size> resize;
   bool strip = false;
+  bool overwrite = false;
   Tuning tuning = Tuning::exact;
   bool optimize_huffman = false;
   std::size_t max_bytes = 0;

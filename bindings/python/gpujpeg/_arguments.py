@@ -46,6 +46,8 @@ def read(source: Any, index: int | None = None) -> object:
             return Path(path).read_bytes()
         except OSError as error:
             raise UnreadableError(error.strerror or str(error), index, path) from error
+        except ValueError as error:
+            raise UnreadableError(str(error), index, path) from error
     if hasattr(source, "read"):
         source = source.read()
     try:

@@ -1,5 +1,6 @@
 """Arrays, on their way in and out through DLPack."""
 
+import sys
 from typing import Any
 
 from ._devices import codec_for
@@ -78,4 +79,10 @@ def gpu_of(array: Any) -> str | None:
 
 def borrow(array: Any) -> object:
     """Has the array's framework order the default stream, which we wait for, after its own."""
-    return array.__dlpack__(stream=_DEFAULT_STREAM) if gpu_of(array) else array
+    if not gpu_of(array):
+        return array
+    torch = sys.modules.get("torch")
+    if torch and isinstance(array, torch.Tensor):
+        with torch.cuda.device(array.device):  # It lends only from its current GPU.
+            return array.__dlpack__(stream=_DEFAULT_STREAM)
+    return array.__dlpack__(stream=_DEFAULT_STREAM)

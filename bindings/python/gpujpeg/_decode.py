@@ -101,6 +101,8 @@ def decode(
     regions = _regions(region, len(sources))
     flips = _flips(flip, len(sources))
     targets = None if out is None else out if isinstance(out, (list, tuple)) else [out]
+    if any(type(target).__module__.startswith("jax") for target in targets or ()):
+        raise ArgumentError("out is not writable, since JAX's arrays never change")
     if device is None and targets:
         device = gpu_of(targets[0]) or "cpu"
 
@@ -191,6 +193,6 @@ def _for_each_channel(name: str, given: Any, channels: int, default: float) -> l
     values = [float(given)] if _is_number(given) else [float(value) for value in given]
     if len(values) not in (1, channels):
         raise ArgumentError(f"{name} has {len(values)} numbers, but the mode takes {channels}")
-    if not all(map(math.isfinite, values)) or (name == "std" and 0 in values):
+    if not all(map(math.isfinite, values)) or (name == "std" and min(map(abs, values)) < 1e-37):
         raise ArgumentError(f"{name} is {given!r}, which would not give numbers")
     return values * 4 if len(values) == 1 else values + [default] * (4 - channels)

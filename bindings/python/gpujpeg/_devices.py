@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import warnings
 
 from . import _native
 from ._errors import ArgumentError, DeviceError
@@ -45,6 +46,8 @@ class _Devices:
         except DeviceError as error:
             if error.cause == _FORKED:
                 raise
+            if os.path.exists("/dev/nvidiactl"):
+                warnings.warn(f"gpujpeg uses the CPU: {error}", RuntimeWarning, stacklevel=5)
             return codec_for("cpu")
 
 

@@ -45,8 +45,8 @@ def encode(
         layout: Whether the channels are the last axis or the first.
         device: "cpu", "cuda" or "cuda:N". The default is the GPU that the arrays are on, or else
             the first GPU if there is one.
-        on_error: Is called with the `Error` of each item of a batch that cannot be encoded, which
-            is then left out of the result.
+        on_error: Is called with the `Error` of each item of a batch that does not fit `max_bytes`,
+            which is then left out of the result. An array of the wrong shape or type still raises.
 
     Returns:
         The JPEG as `bytes`, or for a batch a list of them.

@@ -10,6 +10,7 @@ import torch
 from ._arguments import choose
 from ._decode import decode
 from ._encode import encode
+from ._errors import ArgumentError
 
 __all__ = ["ImageReadMode", "JpegEncoder", "decode_jpeg", "encode_jpeg"]
 
@@ -92,6 +93,8 @@ def encode_jpeg(input: Any, quality: int = 75) -> Any:
     """
     is_batch = isinstance(input, (list, tuple))
     images = input if is_batch else [input]
+    if any(image.ndim != 3 for image in images):
+        raise ArgumentError("each tensor must be channels x height x width; a batch is a list")
     device = images[0].device if images else "cpu"
     jpegs = encode(images, quality=quality, layout="CHW", device=device)
     tensors = [torch.frombuffer(bytearray(jpeg), dtype=torch.uint8).to(device) for jpeg in jpegs]

@@ -15,6 +15,13 @@ constexpr std::array sample_types{
     type_of(nb::dlpack::dtype_code::UInt, 8), type_of(nb::dlpack::dtype_code::Float, 32),
     type_of(nb::dlpack::dtype_code::Float, 16), type_of(nb::dlpack::dtype_code::Bfloat, 16)};
 
+// The last array of a block may free it, which waits for GPU work that may in turn need the GIL.
+void drop(void* owned) noexcept {
+  std::optional<nb::gil_scoped_release> released;
+  if (static_cast<Block*>(owned)->use_count() == 1) released.emplace();
+  delete static_cast<Block*>(owned);
+}
+
 }  // namespace
 
 std::optional<int> gpu_of(const InputArray& array) {
@@ -69,8 +76,7 @@ nb::tuple lend(Block block, std::optional<int> gpu, const std::vector<std::size_
   for (const std::size_t side : sides) python_sides.append(side);
 
   void* const data = block.get();
-  const nb::capsule owner(new Block(std::move(block)),
-                          [](void* unused) noexcept { delete static_cast<Block*>(unused); });
+  const nb::capsule owner(new Block(std::move(block)), drop);
   const nb::ndarray<nb::array_api> array(
       data, sides.size(), sides.data(), owner, nullptr, sample_types[sample],
       gpu ? nb::device::cuda::value : nb::device::cpu::value, gpu.value_or(0));

@@ -68,6 +68,9 @@ nb::tuple decode_all(const Codec& codec, const nb::list& jpegs,
     // Converting would make a copy, and the caller would not see the pixels.
     if (!nb::try_cast(given, held_targets.emplace_back(), false)) refuse("out is not writable");
     const InputArray array(held_targets.back());
+    for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
+      if (array.stride(axis) == 0 && array.shape(axis) > 1) refuse("out overlaps itself");
+    }
     if (gpu_of(array) != codec.gpu)
       refuse("out is on " + device_name(gpu_of(array)) + ", but the device is " +
              device_name(codec.gpu));
