@@ -62,12 +62,16 @@ TEST_F(Link, FramesArriveAsTheyWereSentFromOneSenderAfterAnother) {
 }
 
 TEST_F(Link, AStillPictureComesBackWholeFromAFewPackets) {
-  const std::string video = noisy_video(1) + "imagefreeze num-buffers=10 ! " +
-                            element_tests::enc() + "tune=compact restart-interval=4 ";
+  const std::string video =
+      "videotestsrc pattern=zone-plate kx2=200 ky2=200 num-buffers=10 ! video/x-raw,format=I420 "
+      "! " +
+      element_tests::enc() + "tune=compact restart-interval=4 ";
   const Pipeline alone(video);
   alone.play();
   const ReceivingEnd end;
-  const Pipeline sender(video + "! " + sink_for(end, "skip-still=true sync=false"));
+  // The frames leave together, since a slow encoder would give every part time to be refreshed.
+  const Pipeline sender(video + "! queue min-threshold-buffers=10 ! " +
+                        sink_for(end, "skip-still=true sync=false"));
   sender.play();
   const std::vector<Bytes> sent = alone.buffers();
   EXPECT_TRUE(end.frames(sent.size()) == sent);
