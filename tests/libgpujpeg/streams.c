@@ -7,7 +7,10 @@
 
 #include "support.h"
 
-static size_t picture_bytes(void) { return 3 * (size_t)small_rgb.width * small_rgb.height; }
+static size_t picture_bytes(void) {
+  struct gpujpeg_image_parameters image = small_rgb;
+  return gpujpeg_image_calculate_size(&image);
+}
 
 static void whiten_late(void* pixels) {
   usleep(100000);

@@ -68,8 +68,14 @@ bool eventually(const std::function<bool()>& condition);
 int free_port();
 bool is_listening(int port);
 
-/// Empty for a missing file.
 void write_file(const std::filesystem::path& path, const Bytes& bytes);
+
+/// Writes certificate.pem, for localhost, and its key as key.pem.
+inline testing::AssertionResult write_certificate() {
+  return succeeds(
+      "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+      " -keyout key.pem -out certificate.pem");
+}
 
 /// Works in a new folder. Commands find the checkout in $GPUJPEG_SOURCE_DIR and the build in
 /// $GPUJPEG_BUILD_DIR.

@@ -18,9 +18,7 @@ class Serving : public Program {
 };
 
 TEST_F(Serving, RtspIsServedOverTlsAndOnLoopbackAlone) {
-  ASSERT_TRUE(succeeds(
-      "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
-      " -keyout key.pem -out certificate.pem"));
+  ASSERT_TRUE(write_certificate());
   Process server(serve + " --certificate certificate.pem --certificate-key key.pem");
   ASSERT_TRUE(comes_to_say(server, "Serving rtsps://127.0.0.1:" + port));
   EXPECT_EQ(probed("-analyzeduration 1 rtsps://127.0.0.1:" + port + "/video", "stream=width"),

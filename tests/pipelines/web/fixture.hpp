@@ -56,11 +56,8 @@ class Web : public ShellTest {
     return client;
   }
 
-  /// Leaves it in certificate.pem, and its key in key.pem.
   GTlsCertificate* make_certificate() {
-    EXPECT_TRUE(succeeds(
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
-        " -keyout key.pem -out certificate.pem"));
+    EXPECT_TRUE(write_certificate());
     certificate.reset(g_tls_certificate_new_from_files("certificate.pem", "key.pem", nullptr));
     EXPECT_TRUE(certificate) << "TLS needs glib-networking";
     return certificate.get();
