@@ -9,6 +9,7 @@ max_batch_items: int
 max_jpeg_bytes: int
 
 def probe(jpeg: object, /) -> tuple[int, int, int, int, int, int]: ...
+def join(parts: Sequence[bytes], room: object, /) -> None: ...
 
 class DecodeOptions:
     def __init__(

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 import torch
 
+from . import _native
 from ._arguments import choose
 from ._decode import decode
 from ._encode import encode
@@ -134,10 +135,7 @@ def _tensors_of_bytes(parts: list[bytes], device: torch.device) -> list[torch.Te
         return [torch.frombuffer(bytearray(part), dtype=torch.uint8) for part in parts]
     sizes = [len(part) for part in parts]
     joined = torch.empty(sum(sizes), dtype=torch.uint8, device="cpu", pin_memory=True)
-    room = memoryview(joined.numpy())
-    for part in parts:
-        room[: len(part)] = part
-        room = room[len(part) :]
+    _native.join(parts, joined.numpy())
     return list(joined.to(device).split(sizes))
 
 

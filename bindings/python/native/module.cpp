@@ -163,6 +163,20 @@ nb::tuple encode_all(const Codec& codec, const std::vector<InputArray>& arrays, 
   return nb::make_tuple(jpegs, failures);
 }
 
+// Copies the parts into `room`, one after another.
+void join(const std::vector<nb::bytes>& parts,
+          const nb::ndarray<std::uint8_t, nb::c_contig, nb::device::cpu>& room) {
+  std::vector<Copy> copies;
+  std::size_t used = 0;
+  for (const nb::bytes& part : parts) {
+    if (part.size() > room.size() - used) refuse("the parts do not fit");
+    copies.push_back(
+        {{static_cast<const std::uint8_t*>(part.data()), part.size()}, room.data() + used});
+    used += part.size();
+  }
+  without_gil([&] { copy_in_parallel(copies); });
+}
+
 // For our own arrays, which have no gaps.
 nb::tuple copy(const Codec& codec, const InputArray& array, bool to_host) {
   const Block block = without_gil([&] {
@@ -234,6 +248,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("max_batch_items") = GJC_MAX_BATCH_ITEMS;
   module.attr("max_jpeg_bytes") = gpujpeg::max_jpeg_bytes;
   module.def("probe", probe);
+  module.def("join", join, nb::arg(), nb::arg().noconvert());
   nb::class_<Codec>(module, "Codec")
       .def(nb::init<std::optional<int>>(), nb::call_guard<ReleasedGil>())
       .def_ro("gpu", &Codec::gpu)

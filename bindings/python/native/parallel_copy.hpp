@@ -1,4 +1,4 @@
-// Copies a batch's JPEGs into Python's bytes objects. Filling fresh memory takes several times as
+// Copies a batch's JPEGs into Python's objects. Filling fresh memory takes several times as
 // long as encoding does, so threads share the work.
 #pragma once
 
