@@ -13,6 +13,8 @@ def assigned(node):
 
 def describe(node, prefix):
     if isinstance(node, ast.FunctionDef):
+        while node.args.kwonlyargs and is_private(node.args.kwonlyargs[-1].arg):
+            del node.args.kwonlyargs[-1], node.args.kw_defaults[-1]
         yield f"{prefix}{node.name}({ast.unparse(node.args)})"
         names = {name for child in ast.walk(node) for name in assigned(child)}
         yield from (prefix + name[5:] for name in sorted(names) if name.startswith("self."))
