@@ -56,9 +56,13 @@ void Queue::mark_end() {
 
 bool Queue::is_any_busy() { return busy_queues > 0; }
 
+bool Queue::has_ended() const {
+  return end_ != nullptr ? cuda::has_happened(end_) : cuda::is_idle(stream_);
+}
+
 bool Queue::is_ready() const {
   const Context::Scope scope(context_);
-  return !is_busy_ || (end_ != nullptr ? cuda::has_happened(end_) : cuda::is_idle(stream_));
+  return !is_busy_ || has_ended();
 }
 
 void Queue::wait() {
@@ -67,6 +71,11 @@ void Queue::wait() {
     ~Finished() { --busy_queues; }
   } const finished;
   const Context::Scope scope(context_);
+  // Asking again and again sees the end sooner than the driver's own spinning does, by four
+  // microseconds on a CPU that has just woken. But it would hold up the calls of other queues.
+  while (busy_queues == 1 && end_ != sleep_event_.get()) {
+    if (has_ended()) return;
+  }
   if (end_ == nullptr) return cuda::wait(stream_);
   if (end_ != sleep_event_.get() || !happens_soon(end_)) cuda::wait(end_);
 }

@@ -31,6 +31,15 @@ class Queue {
     mark_end();
   }
 
+  /// The same for work that is only a launch, which needs no current context on the own stream.
+  /// Entering the context afterwards saves a CPU that has just woken four microseconds.
+  template <typename Launch>
+  void start_launch(const detail::Order& order, const Launch& launch) {
+    if (order.stream != nullptr || order.event != nullptr) return start(order, launch);
+    launch(own_stream_.get());
+    start(order, [](cuda::Stream /*stream*/) {});
+  }
+
   /// Whether some queue of this process has work that nobody has waited for.
   static bool is_any_busy();
 
@@ -46,6 +55,7 @@ class Queue {
 
  private:
   void mark_end();
+  bool has_ended() const;
 
   Context context_;
   std::shared_ptr<CUstream_st> own_stream_;

@@ -27,6 +27,7 @@ void preload() {
                 sizeof(typename Kernel::Shared));
 }
 
+/// It runs in the stream's context, so only the default stream needs one to be current.
 template <typename Kernel>
 void launch(const Grid& grid, const typename Kernel::Params& params, Stream stream) {
   static void* const handle = handle_of(reinterpret_cast<const void*>(kernel_entry<Kernel>));

@@ -54,6 +54,7 @@ struct Driver {
   decltype(&cuPointerGetAttributes) describe = GPUJPEG_DRIVER_FUNCTION(cuPointerGetAttributes);
   decltype(&cuLaunchKernelEx) launch = GPUJPEG_DRIVER_FUNCTION(cuLaunchKernelEx);
   decltype(&cuStreamSynchronize) wait = GPUJPEG_DRIVER_FUNCTION(cuStreamSynchronize);
+  decltype(&cuStreamQuery) query = GPUJPEG_DRIVER_FUNCTION(cuStreamQuery);
 };
 
 const Driver& driver() {
@@ -190,7 +191,7 @@ void destroy_stream(Stream stream) noexcept { cudaStreamDestroy(stream); }
 
 void wait(Stream stream) { check_driver(driver().wait(stream), "waiting for the GPU"); }
 
-bool is_idle(Stream stream) { return is_done(cudaStreamQuery(stream)); }
+bool is_idle(Stream stream) { return is_done(static_cast<cudaError_t>(driver().query(stream))); }
 
 Event create_event(Waiting waiting) {
   const unsigned flags =

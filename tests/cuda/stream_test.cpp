@@ -1,4 +1,6 @@
-// A batch starts after the work that is on the caller's stream.
+// A batch starts after the work that is on the caller's stream, and runs in the device's context.
+#include <dlfcn.h>
+
 #include "cuda/platform/runtime.hpp"
 #include "gpujpeg/ticket.hpp"
 #include "tests/codec/fixture.hpp"
@@ -76,6 +78,26 @@ TEST_P(Streams, TheEncoderReadsWhatTheStreamWrites) {
     ASSERT_TRUE(succeeded(ticket.wait()));
     EXPECT_TRUE(same_bytes(bytes_of(ticket.result(count - 1)->jpeg), expected));
   });
+}
+
+// From the second frame on, the encoder launches before it enters its own context.
+TEST_P(Streams, FramesEncodeWhileAnotherContextIsCurrent) {
+  if (is_emulated()) GTEST_SKIP() << "the emulator has one context";
+  const Bytes expected = *encode(picture_, {});
+  const Buffer pixels = on_device(pixels_);
+  void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+  const auto create_current =
+      reinterpret_cast<int (*)(cuda::Context*, unsigned, int)>(dlsym(driver, "cuCtxCreate_v2"));
+  const auto destroy = reinterpret_cast<int (*)(cuda::Context)>(dlsym(driver, "cuCtxDestroy_v2"));
+  cuda::Context other = nullptr;
+  ASSERT_EQ(create_current(&other, 0, 0), 0);
+  for (int frame = 0; frame < 3; ++frame) {
+    const Result<Buffer> jpeg =
+        encoder_->encode(packed_image(PixelFormat::rgb, 48, 32, pixels.data(), Memory::device), {});
+    EXPECT_TRUE(jpeg && same_bytes(bytes_of(*jpeg), expected)) << "frame " << frame;
+  }
+  EXPECT_EQ(destroy(other), 0);
+  dlclose(driver);
 }
 
 TEST_P(Streams, TheDecoderWritesAfterTheStreamDoes) {

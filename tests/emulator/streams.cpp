@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <list>
 #include <mutex>
+#include <optional>
 
+#include "codec/gpu/context.hpp"
 #include "tests/emulator/emulator.hpp"
 
 namespace gpujpeg::emulator {
@@ -31,6 +33,12 @@ void enqueue(cuda::Stream stream, std::function<void()> work) {
   enter_call();
   const std::lock_guard lock(work_mutex);
   queued.push_back({{stream, ++last_serial}, std::move(work)});
+}
+
+void enqueue_launch(cuda::Stream stream, std::function<void()> work) {
+  std::optional<gpu::Context::Scope> scope;
+  if (stream != cuda::default_stream()) scope.emplace(gpu::Context(nullptr, nullptr));
+  enqueue(stream, std::move(work));
 }
 
 StreamPoint end_of(cuda::Stream stream) {

@@ -17,6 +17,8 @@ struct StreamPoint {
 
 /// Any pointer can name a stream.
 void enqueue(cuda::Stream stream, std::function<void()> work);
+/// The same, but only the default stream needs a current context.
+void enqueue_launch(cuda::Stream stream, std::function<void()> work);
 StreamPoint end_of(cuda::Stream stream);
 bool is_reached(const StreamPoint& point);
 

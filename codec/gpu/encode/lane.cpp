@@ -150,7 +150,7 @@ class CudaEncodeLane final : public detail::EncodeLane {
     picture.job = &job;
     picture.source = job.image;
     picture.step = Step::write;
-    queue_.start(order, [&](cuda::Stream stream) {
+    queue_.start_launch(order, [&](cuda::Stream stream) {
       cuda::EncodeTask& task = tasks_.encodings[tasks_.encodings[0].empty() ? 1 : 0][0];
       task.source = surface_of(job.image);
       picture.output = pinned_pool_.acquire(Draft::bytes_for(job, guess_sizes(job, recent_bytes_)));

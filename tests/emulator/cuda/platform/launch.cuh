@@ -11,7 +11,7 @@ template <typename Kernel>
 void launch(const Grid& grid, const typename Kernel::Params& params, Stream stream) {
   using Shared = typename Kernel::Shared;
   if (grid.threads > Kernel::max_threads) throw DeviceError("a tile has too many threads");
-  emulator::enqueue(stream, [grid, params] {
+  emulator::enqueue_launch(stream, [grid, params] {
     emulator::run_grid(grid, sizeof(Shared) - grid.unused_shared_bytes,
                        [&](void* shared) { Kernel::run(params, *static_cast<Shared*>(shared)); });
   });
