@@ -22,7 +22,12 @@ loopback_dep = declare_dependency(
   dependencies: [loopback_deps, pipeline_support_dep],
 )
 
-demo_program = executable('gpujpeg-demo', 'loopback/demo.cpp', dependencies: loopback_dep)
+script_programs = []
+demo_png_dep = dependency('libpng', required: false)
+if demo_png_dep.found()
+  script_programs += executable('gpujpeg-demo', 'loopback/demo.cpp',
+                                dependencies: [loopback_dep, demo_png_dep])
+endif
 
 # The scripts find common.sh and their programs beside themselves.
 scripts_install_dir = get_option('libexecdir') / 'gst-gpujpeg' / 'pipelines'
@@ -35,7 +40,6 @@ subdir('web')
 subdir('link')
 
 # The scripts' programs, which gpujpeg-link shares its parts with.
-script_programs = [demo_program]
 foreach name, main : script_mains
   script_programs += executable(name, main, dependencies: link_parts_dep, install: true,
                                 install_dir: scripts_install_dir)

@@ -1,5 +1,5 @@
 // The program behind pipelines/demo: streams a source on loopback and says how that went.
-#include <gst/app/gstappsrc.h>
+#include <png.h>
 
 #include <iostream>
 #include <map>
@@ -7,14 +7,13 @@
 #include <optional>
 #include <stdexcept>
 
-#include "pipelines/support/pipeline.hpp"
 #include "sources.hpp"
 #include "stream.hpp"
 
 namespace gpujpeg::loopback {
 namespace {
 
-using pipelines::Pipeline;
+using pipelines::Owned;
 
 struct Options {
   Settings settings{.rtp = our_link};
@@ -85,19 +84,26 @@ class Comparison {
   SquaredError error_;
 };
 
+// GStreamer's own PNG encoder would bring over fifty more packages with it.
 void save_png(const Frame& frame, const std::string& path) {
-  Pipeline pipeline(
-      "appsrc name=source format=time ! videoconvert ! video/x-raw,format=RGB"
-      " ! pngenc compression-level=1 ! filesink name=file");
-  g_object_set(pipeline.element("file"), "location", path.c_str(), nullptr);
-  pipeline.set_state(GST_STATE_PAUSED);
   // Plain caps: CUDA memory downloads itself when it is mapped.
   const Frame plain =
       make_frame(gst_buffer_ref(gst_sample_get_buffer(frame.get())), info_of(frame));
-  auto* source = GST_APP_SRC(pipeline.element("source"));
-  gst_app_src_push_sample(source, plain.get());
-  gst_app_src_end_of_stream(source);
-  pipeline.run_to_end();
+  const Owned<GstCaps> caps(gst_caps_from_string("video/x-raw,format=RGB"));
+  const Frame rgb(gst_video_convert_sample(plain.get(), caps.get(), GST_CLOCK_TIME_NONE, nullptr));
+  if (!rgb) throw std::runtime_error("the picture cannot be converted to RGB");
+
+  const GstVideoInfo info = info_of(rgb);
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  png.width = info.width;
+  png.height = info.height;
+  png.format = PNG_FORMAT_RGB;
+  png.flags = PNG_IMAGE_FLAG_FAST;
+  if (!png_image_write_to_file(&png, path.c_str(), 0, MappedFrame(rgb).row(0, 0).data(),
+                               info.stride[0], nullptr)) {
+    throw std::runtime_error("cannot write " + path + ": " + png.message);
+  }
 }
 
 void explain_shortfalls(const Figures& figures, double wanted_per_second) {

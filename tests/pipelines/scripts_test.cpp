@@ -35,6 +35,15 @@ TEST_F(Scripts, DemoStreams4K) {
   EXPECT_EQ(read_png("out.png").size(), 3840U * 2160 * 3);
 }
 
+TEST_F(Scripts, DemoSavesRowsOfAnyLengthOrSaysWhyNot) {
+  const std::string demo = scripts + "demo --size 322x240 --frames 2 --output ";
+  ASSERT_TRUE(succeeds(demo + "out.png"));
+  EXPECT_EQ(read_png("out.png").size(), 322U * 240 * 3);
+  const Outcome refused = run(demo + "nowhere/out.png");
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_TRUE(says(refused, "cannot write nowhere/out.png: No such file or directory"));
+}
+
 TEST_F(Scripts, DemoPsnrFollowsQuality) {
   const std::string demo = scripts + "demo --size 320x240 --frames 2 --output out.png --quality ";
   EXPECT_GT(figure(run(demo + "95").output, "PSNR:"),
