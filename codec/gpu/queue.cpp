@@ -71,8 +71,8 @@ void Queue::wait() {
     ~Finished() { --busy_queues; }
   } const finished;
   const Context::Scope scope(context_);
-  // Asking again and again sees the end sooner than the driver's own spinning does, by four
-  // microseconds on a CPU that has just woken. But it would hold up the calls of other queues.
+  // Asking again and again sees the end a little sooner than the driver's own spinning does, on a
+  // CPU that has just woken. But it would hold up the calls of other queues.
   while (busy_queues == 1 && end_ != sleep_event_.get()) {
     if (has_ended()) return;
   }

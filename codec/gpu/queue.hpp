@@ -32,7 +32,7 @@ class Queue {
   }
 
   /// The same for work that is only a launch, which needs no current context on the own stream.
-  /// Entering the context afterwards saves a CPU that has just woken four microseconds.
+  /// Entering the context afterwards saves a CPU that has just woken a few microseconds.
   template <typename Launch>
   void start_launch(const detail::Order& order, const Launch& launch) {
     if (order.stream != nullptr || order.event != nullptr) return start(order, launch);
