@@ -33,6 +33,7 @@ link_sources = files(
   'options.cpp',
   'programme.cpp',
   'receive.cpp',
+  'rtsp_pads.cpp',
   'send.cpp',
   'serve.cpp',
   'source.cpp',

@@ -1,9 +1,11 @@
 #include "source.hpp"
 
+#include <string_view>
 #include <utility>
 
 #include "console.hpp"
 #include "launch_text.hpp"
+#include "rtsp_pads.hpp"
 #include "source_kinds.hpp"
 
 namespace gpujpeg::pipelines {
@@ -28,11 +30,12 @@ void tell_of_missing_decoder(GstElement* /*decodebin*/, GstPad* /*pad*/, GstCaps
   say("GStreamer has no decoder here for the source's " + kind + ".");
 }
 
-/// decodebin would wait for further streams until 2 MB of Motion-JPEG had piled up.
-void expect_one_multipart_stream(GstBin* /*pipeline*/, GstBin* /*parent*/, GstElement* element) {
+void adjust_element(GstBin* /*pipeline*/, GstBin* /*parent*/, GstElement* element) {
   const GstElementFactory* factory = gst_element_get_factory(element);
-  if (factory && g_str_equal(GST_OBJECT_NAME(factory), "multipartdemux"))
-    g_object_set(element, "single-stream", TRUE, nullptr);
+  const std::string_view name = factory ? GST_OBJECT_NAME(factory) : "";
+  // decodebin would wait for further streams until 2 MB of Motion-JPEG had piled up.
+  if (name == "multipartdemux") g_object_set(element, "single-stream", TRUE, nullptr);
+  if (name == "rtspsrc") await_all_pads(element);
 }
 
 bool has_no_length(GstElement* input) {
@@ -47,8 +50,7 @@ bool has_no_length(GstElement* input) {
 
 Source::Source(const Options& options) : text_(describe_source(options)), pipeline_(text_) {
   pipeline_.use_system_clock();
-  g_signal_connect(pipeline_.get(), "deep-element-added", G_CALLBACK(expect_one_multipart_stream),
-                   nullptr);
+  g_signal_connect(pipeline_.get(), "deep-element-added", G_CALLBACK(adjust_element), nullptr);
   for (const char* name : {"input", "audio_input"}) {
     if (GstElement* input = pipeline_.element(name)) watch_input(input);
   }

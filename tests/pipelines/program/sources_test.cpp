@@ -102,7 +102,9 @@ TEST_F(Sources, AnRtspStreamComesWithItsSoundAndItsPasswordIsNotShown) {
   EXPECT_TRUE(says(refused, "Unauthorized"));
 
   const auto receiver = start_receiver("--record kept.mkv");
-  Process relay(sender("--source rtsp://me:hunter2@" + place));
+  Process relay(
+      "export LD_PRELOAD=\"$GPUJPEG_BUILD_DIR\"/tests/pipelines/program/liblate-pad.so; " +
+      sender("--source rtsp://me:hunter2@" + place));
   ASSERT_TRUE(eventually([] { return frames_in("kept.mkv") > 0; })) << relay.output();
   const Outcome relayed = stopped(relay);
   EXPECT_TRUE(says(relayed, "with 2 channels of sound"));
