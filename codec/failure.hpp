@@ -33,9 +33,10 @@ Error misuse(const Parts&... parts) {
   return error_of(ErrorKind::invalid_argument, parts...);
 }
 
-/// Runs `work`, which returns a Result.
+/// Runs `work`, which returns a Result. It is inlined so that the code of a hot caller stays
+/// together.
 template <typename Work>
-std::invoke_result_t<Work> guarded(const Work& work) {
+[[gnu::always_inline]] inline std::invoke_result_t<Work> guarded(const Work& work) {
   // The outer handlers also catch a lack of memory in the inner ones. Their own message is short
   // enough to need no allocation.
   try {
@@ -55,7 +56,9 @@ std::invoke_result_t<Work> guarded(const Work& work) {
 
 /// The same for a call on a public object, whose `state` is null once it has been moved from.
 template <typename Pointer, typename Work>
-std::invoke_result_t<Work> guarded(const Pointer& state, const char* owner, const Work& work) {
+[[gnu::always_inline]] inline std::invoke_result_t<Work> guarded(const Pointer& state,
+                                                                 const char* owner,
+                                                                 const Work& work) {
   return guarded([&]() -> std::invoke_result_t<Work> {
     if (!state) return misuse("the ", owner, " has been moved from");
     return work();

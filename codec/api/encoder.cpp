@@ -41,8 +41,8 @@ Status Encoder::submit(const Image& image, const EncodeSettings& settings, CudaS
   return submit(image, Tuning::exact, settings, stream);
 }
 
-Status Encoder::submit(const Image& image, Tuning tuning, const EncodeSettings& settings,
-                       CudaStream stream) {
+[[gnu::hot]] Status Encoder::submit(const Image& image, Tuning tuning,
+                                    const EncodeSettings& settings, CudaStream stream) {
   return guarded(state_, "encoder", [&] {
     return state_->submit(stream, [&](Encoding& item) {
       item.image = image;
@@ -52,7 +52,7 @@ Status Encoder::submit(const Image& image, Tuning tuning, const EncodeSettings& 
   });
 }
 
-Result<Buffer> Encoder::collect() {
+[[gnu::hot]] Result<Buffer> Encoder::collect() {
   return guarded(state_, "encoder", [&]() -> Result<Buffer> {
     Buffer jpeg;
     GPUJPEG_TRY(state_->collect([&](Encoding& item) {
@@ -75,8 +75,8 @@ Result<Buffer> Encoder::encode(const Image& image, const EncodeSettings& setting
   return encode(image, Tuning::exact, settings, stream);
 }
 
-Result<Buffer> Encoder::encode(const Image& image, Tuning tuning, const EncodeSettings& settings,
-                               CudaStream stream) {
+[[gnu::hot]] Result<Buffer> Encoder::encode(const Image& image, Tuning tuning,
+                                            const EncodeSettings& settings, CudaStream stream) {
   return guarded([&]() -> Result<Buffer> {
     GPUJPEG_TRY(submit(image, tuning, settings, stream));
     return collect();

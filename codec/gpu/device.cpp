@@ -67,7 +67,7 @@ class CudaDevice final : public DeviceBackend {
     return resizer_->resize(items, stream);
   }
 
-  Status check_reachable(const Image& /*image*/) const override { return success; }
+  [[gnu::hot]] Status check_reachable(const Image& /*image*/) const override { return success; }
 
   // Ordinary memory is copied on the calling thread.
   bool can_queue_async(const Image& image, syntax::Bytes jpeg) const override {

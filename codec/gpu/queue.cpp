@@ -43,7 +43,7 @@ Queue::~Queue() {
 }
 
 // An event costs a CPU that has just woken nine microseconds, so there is one only if it is needed.
-void Queue::mark_end() {
+[[gnu::hot]] void Queue::mark_end() {
   const bool spins = busy_queues < most_spinning;
   if (spins && stream_ == own_stream_.get()) {
     end_ = nullptr;
@@ -65,19 +65,22 @@ bool Queue::is_ready() const {
   return !is_busy_ || has_ended();
 }
 
-void Queue::wait() {
+[[gnu::hot]] void Queue::wait() {
   if (!std::exchange(is_busy_, false)) return;
   struct Finished {
     ~Finished() { --busy_queues; }
   } const finished;
   const Context::Scope scope(context_);
+  if (end_ == sleep_event_.get()) {
+    if (!happens_soon(end_)) cuda::wait(end_);
+    return;
+  }
   // Asking again and again sees the end a little sooner than the driver's own spinning does, on a
   // CPU that has just woken. But it would hold up the calls of other queues.
-  while (busy_queues == 1 && end_ != sleep_event_.get()) {
+  while (busy_queues == 1) {
     if (has_ended()) return;
   }
-  if (end_ == nullptr) return cuda::wait(stream_);
-  if (end_ != sleep_event_.get() || !happens_soon(end_)) cuda::wait(end_);
+  end_ != nullptr ? cuda::wait(end_) : cuda::wait(stream_);
 }
 
 }  // namespace gpujpeg::gpu

@@ -135,14 +135,14 @@ auto planned_parts(const EncodeSettings& settings) {
 
 }  // namespace
 
-bool PlanInputs::matches(const Image& other, Tuning other_tuning,
-                         const EncodeSettings& other_settings) const {
+[[gnu::hot]] bool PlanInputs::matches(const Image& other, Tuning other_tuning,
+                                      const EncodeSettings& other_settings) const {
   return planned_parts(image) == planned_parts(other) && tuning == other_tuning &&
          planned_parts(settings) == planned_parts(other_settings);
 }
 
-Status plan_encoding(const Image& image, Tuning tuning, const EncodeSettings& settings,
-                     EncodeJob& job) {
+[[gnu::hot]] Status plan_encoding(const Image& image, Tuning tuning, const EncodeSettings& settings,
+                                  EncodeJob& job) {
   GPUJPEG_TRY(check_settings(settings));
   job.image = image;
   job.goal.reset();

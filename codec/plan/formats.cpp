@@ -93,15 +93,46 @@ constexpr std::pair<Sampling, cuda::Subsampling> samplings[] = {
     {Sampling::yuv420, {2, 2}}, {Sampling::yuv422, {2, 1}}, {Sampling::yuv444, {1, 1}},
     {Sampling::yuv440, {1, 2}}, {Sampling::yuv411, {4, 1}}, {Sampling::gray, {1, 1}}};
 
-// What `width` pixels take in the plane that holds `channel`.
-std::size_t run_bytes(Layout layout, int channel, std::size_t width) {
-  using cuda::v210::group_bytes, cuda::v210::group_pixels;
-  if (layout == Layout::v210)
-    return cuda::divide_rounding_up<std::size_t>(width, group_pixels) * group_bytes;
-  const auto traits = cuda::traits_of(layout);
-  return cuda::divide_rounding_up<std::size_t>(width, traits.subsampling(channel).x) *
-         traits.step(channel);
+// A plane is a grid of cells, each of which holds whole samples for a few pixels.
+struct Cell {
+  std::uint32_t bytes = 0;
+  cuda::Subsampling pixels;
+
+  constexpr PlaneSize size_for(std::uint32_t width, std::uint32_t height) const {
+    return {std::size_t{bytes} * cuda::divide_rounding_up<std::uint32_t>(width, pixels.x),
+            cuda::divide_rounding_up<std::uint32_t>(height, pixels.y)};
+  }
+};
+
+// Worked out beforehand, since every frame needs it and a CPU that has just woken is slow.
+struct Geometry {
+  int channels;
+  std::array<Cell, max_planes> cells{};
+  std::array<int, max_planes> alignments{};  // What wide loads and stores need.
+};
+
+constexpr Geometry geometry_of(const Format& entry) {
+  const cuda::LayoutTraits traits = cuda::traits_of(entry.layout);
+  Geometry geometry{traits.channels};
+  for (int channel = 0; channel < traits.channels; ++channel) {
+    const int plane = entry.channels[channel].plane;
+    // Where channels share a plane, the last has the largest cell.
+    Cell& cell = geometry.cells[plane];
+    cell =
+        entry.layout == Layout::v210
+            ? Cell{cuda::v210::group_bytes, {cuda::v210::group_pixels, 1}}
+            : Cell{static_cast<std::uint32_t>(traits.step(channel)), traits.subsampling(channel)};
+    geometry.alignments[plane] =
+        cuda::access_alignment(static_cast<int>(cell.size_for(8, 1).row_bytes));
+  }
+  return geometry;
 }
+
+constexpr auto geometries = [] {
+  std::array<Geometry, formats.size()> all{};
+  std::ranges::transform(formats, all.begin(), geometry_of);
+  return all;
+}();
 
 }  // namespace
 
@@ -109,7 +140,7 @@ int sample_bits(PixelFormat format) {
   return cuda::traits_of(formats[index_of(format)].layout).sample_bits;
 }
 
-std::optional<cuda::Subsampling> chroma_of(Sampling sampling) {
+[[gnu::hot]] std::optional<cuda::Subsampling> chroma_of(Sampling sampling) {
   for (const auto& [named, chroma] : samplings) {
     if (named == sampling) return chroma;
   }
@@ -131,16 +162,9 @@ const FormatInfo& format_info(PixelFormat format) {
 }
 
 PlaneSize plane_size(PixelFormat format, int width, int height, int plane) {
-  if (!exists(format) || std::min(width, height) < 0) return {0, 0};
-  const Format& entry = formats[index_of(format)];
-  const auto traits = cuda::traits_of(entry.layout);
-  PlaneSize size{0, 0};
-  for (int channel = 0; channel < traits.channels; ++channel) {
-    if (entry.channels[channel].plane != plane) continue;
-    size.row_bytes = std::max(size.row_bytes, run_bytes(entry.layout, channel, width));
-    size.rows = cuda::divide_rounding_up<std::size_t>(height, traits.subsampling(channel).y);
-  }
-  return size;
+  if (std::min({width, height, plane}) < 0 || plane >= format_info(format).plane_count)
+    return {0, 0};
+  return geometries[index_of(format)].cells[plane].size_for(width, height);
 }
 
 std::size_t packed_size(PixelFormat format, int width, int height) {
@@ -168,7 +192,7 @@ Status check_memory(Memory memory) {
   return success;
 }
 
-Status check_description(const Image& image) {
+[[gnu::hot]] Status check_description(const Image& image) {
   if (!exists(image.format)) {
     return misuse("there is no pixel format ", static_cast<int>(image.format));
   }
@@ -184,7 +208,7 @@ Status check_description(const Image& image) {
   return check_memory(image.memory);
 }
 
-Status check_image(const Image& image) {
+[[gnu::hot]] Status check_image(const Image& image) {
   GPUJPEG_TRY(check_description(image));
   const FormatInfo& info = format_info(image.format);
   for (int index = 0; index < info.plane_count; ++index) {
@@ -205,18 +229,17 @@ Status check_image(const Image& image) {
   return success;
 }
 
-cuda::Surface surface_of(const Image& image) {
+[[gnu::hot]] cuda::Surface surface_of(const Image& image) {
   const Format& entry = formats[index_of(image.format)];
-  const auto traits = cuda::traits_of(entry.layout);
+  const Geometry& geometry = geometries[index_of(image.format)];
   cuda::Surface surface{entry.layout, image.width, image.height, {}, true};
-  for (int channel = 0; channel < traits.channels; ++channel) {
+  for (int channel = 0; channel < geometry.channels; ++channel) {
     const Place place = entry.channels[channel];
     const Plane& plane = image.planes[place.plane];
     surface.channels[channel] = {plane.data, plane.stride_bytes, place.offset_bytes};
 
-    const int patch_bytes = static_cast<int>(run_bytes(entry.layout, channel, 8));
     const auto address_bits = reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride_bytes;
-    surface.aligned &= address_bits % cuda::access_alignment(patch_bytes) == 0;
+    surface.aligned &= (address_bits & (geometry.alignments[place.plane] - 1)) == 0;
   }
   return surface;
 }

@@ -2,13 +2,13 @@
 
 namespace gpujpeg::run {
 
-Status Encoding::plan(const detail::DeviceBackend& backend, Job& job) {
+[[gnu::hot]] Status Encoding::plan(const detail::DeviceBackend& backend, Job& job) {
   GPUJPEG_TRY(check_image(image));
   GPUJPEG_TRY(plan_without_planes(job));
   return backend.check_reachable(image);
 }
 
-Status Encoding::plan_without_planes(Job& job) {
+[[gnu::hot]] Status Encoding::plan_without_planes(Job& job) {
   GPUJPEG_TRY(detail::plan_encoding(image, tuning, settings, job));
   job.is_in_batch = is_in_batch;
   if (settings.max_bytes == 0) return success;
@@ -22,7 +22,8 @@ Status Encoding::plan_without_planes(Job& job) {
   return success;
 }
 
-Result<bool> Encoding::take_outcome(const detail::DeviceBackend& /*backend*/, Job& job) {
+[[gnu::hot]] Result<bool> Encoding::take_outcome(const detail::DeviceBackend& /*backend*/,
+                                                 Job& job) {
   // The job lets go of the JPEG either way, so that the next try can have its memory.
   Result<detail::EncodeOutput> output = std::move(job.outcome);
   if (!output) return output.error();

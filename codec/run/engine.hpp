@@ -64,7 +64,7 @@ class Engine {
   Workers& readers() { return readers_; }
 
   /// Lanes for one item are kept apart, so that video finds them as it left them.
-  Lease borrow(std::size_t item_count) {
+  [[gnu::hot]] Lease borrow(std::size_t item_count) {
     IdleStack& stack = item_count == 1 ? singles_ : slices_;
     Lease lease(stack.take(*backend_).release(), {&stack});
     lease->items.resize(item_count);

@@ -29,7 +29,7 @@ class Item {
   bool is_finished() const { return is_finished_.load(std::memory_order_acquire); }
   const Status& status() const { return status_; }
 
-  void finish(const Status& status) noexcept {
+  [[gnu::hot]] void finish(const Status& status) noexcept {
     status_ = guarded([&] { return status; });  // Copying a message takes memory.
     is_finished_.store(true, std::memory_order_release);
   }

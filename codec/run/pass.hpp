@@ -20,8 +20,8 @@ class Pass {
 
   /// Starts the items. Without `hand_over`, the pass does slow work itself. It keeps the permit
   /// for as long as the lane.
-  Pass(Engine<Item>& engine, std::span<Item> items, const detail::Order& order,
-       HandOver hand_over = {}, typename Engine<Item>::Permit permit = {})
+  [[gnu::hot]] Pass(Engine<Item>& engine, std::span<Item> items, const detail::Order& order,
+                    HandOver hand_over = {}, typename Engine<Item>::Permit permit = {})
       : backend_(engine.backend()), hand_over_(std::move(hand_over)) {
     const Status borrowed = guarded([&]() -> Status {
       workspace_ = engine.borrow(items.size());
@@ -38,7 +38,7 @@ class Pass {
 
   Pass(const Pass&) = delete;
   Pass& operator=(const Pass&) = delete;
-  ~Pass() { finish(); }
+  [[gnu::hot]] ~Pass() { finish(); }
 
   /// Goes on as far as it can without waiting.
   void poll() {
@@ -56,7 +56,7 @@ class Pass {
 
   // Runs `work`, and gives the lane back once no job is left in it. A fault finishes every item.
   template <typename Work>
-  void with_lane(const Work& work) {
+  [[gnu::hot]] void with_lane(const Work& work) {
     if (!workspace_) return;
     const Status status = guarded([&]() -> Status {
       work();
@@ -71,7 +71,7 @@ class Pass {
 
   // visit(item, job) returns whether the item has finished. An error finishes it too.
   template <typename Visit>
-  void for_each_item(const Visit& visit) {
+  [[gnu::hot]] void for_each_item(const Visit& visit) {
     for (std::size_t at = 0; at < workspace_->items.size(); ++at) {
       Item*& item = workspace_->items[at];
       if (item == nullptr) continue;
@@ -85,7 +85,7 @@ class Pass {
     }
   }
 
-  void start(const detail::Order& order) {
+  [[gnu::hot]] void start(const detail::Order& order) {
     workspace_->started.clear();
     for_each_item([&](Item& item, Job& job) -> Result<bool> {
       GPUJPEG_TRY(item.plan(backend_, job));
@@ -102,7 +102,7 @@ class Pass {
   }
 
   // A later try needs no Order, since the first has already waited for the caller's stream.
-  void advance() {
+  [[gnu::hot]] void advance() {
     if (!workspace_->lane->advance()) return;
     for_each_item([&](Item& item, Job& job) { return item.take_outcome(backend_, job); });
     start({});

@@ -113,11 +113,11 @@ Context retain_primary_context(int device_id) {
 
 void release_primary_context(int device_id) noexcept { driver().release(device_id); }
 
-void push_context(Context context) {
+[[gnu::hot]] void push_context(Context context) {
   check_driver(driver().push(context), "entering the CUDA context");
 }
 
-void pop_context() noexcept {
+[[gnu::hot]] void pop_context() noexcept {
   Context popped = nullptr;
   driver().pop(&popped);
 }
@@ -191,7 +191,9 @@ void destroy_stream(Stream stream) noexcept { cudaStreamDestroy(stream); }
 
 void wait(Stream stream) { check_driver(driver().wait(stream), "waiting for the GPU"); }
 
-bool is_idle(Stream stream) { return is_done(static_cast<cudaError_t>(driver().query(stream))); }
+[[gnu::hot]] bool is_idle(Stream stream) {
+  return is_done(static_cast<cudaError_t>(driver().query(stream)));
+}
 
 Event create_event(Waiting waiting) {
   const unsigned flags =
@@ -251,8 +253,8 @@ void* handle_of(const void* entry) {
 }
 
 // Going through the runtime would cost a CPU that has just woken eight microseconds.
-void launch_entry(void* handle, const Grid& grid, std::size_t shared_bytes, const void* params,
-                  Stream stream) {
+[[gnu::hot]] void launch_entry(void* handle, const Grid& grid, std::size_t shared_bytes,
+                               const void* params, Stream stream) {
   auto* const function = static_cast<CUfunction>(handle);
   CUlaunchAttribute overlap{};
   overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;

@@ -155,8 +155,9 @@ void preload_stage() {
 
 /// One launch, whatever the number of tasks.
 template <typename Stage>
-void launch_stage(const Tasks<typename Stage::Task>& tasks, Stream stream,
-                  int threads = Stage::max_threads, std::size_t unused_shared_bytes = 0) {
+[[gnu::hot]] void launch_stage(const Tasks<typename Stage::Task>& tasks, Stream stream,
+                               int threads = Stage::max_threads,
+                               std::size_t unused_shared_bytes = 0) {
   if (tasks.on_host.size() == 1) {
     const auto& task = tasks.on_host[0];
     launch<LoneKernel<Stage>>({Stage::tiles(task), threads, unused_shared_bytes}, task, stream);

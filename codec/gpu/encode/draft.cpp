@@ -16,7 +16,7 @@ std::size_t gap_bytes(const detail::EncodeJob& job, int scan) {
 
 }  // namespace
 
-std::size_t Draft::bytes_for(const detail::EncodeJob& job, const Sizes& capacities) {
+[[gnu::hot]] std::size_t Draft::bytes_for(const detail::EncodeJob& job, const Sizes& capacities) {
   std::size_t bytes = 0;
   for (int scan = 0; scan < job.scans.size(); ++scan)
     bytes += gap_bytes(job, scan) + capacities[scan];
@@ -33,7 +33,9 @@ void Draft::lay_out(const detail::EncodeJob& job, const Sizes& capacities,
   }
 }
 
-void Draft::move_to(std::span<std::uint8_t> memory) { slots_[0] = memory.subspan(headers_.size()); }
+[[gnu::hot]] void Draft::move_to(std::span<std::uint8_t> memory) {
+  slots_[0] = memory.subspan(headers_.size());
+}
 
 void Draft::write_headers(const detail::EncodeJob& job) {
   headers_.clear();
@@ -44,20 +46,20 @@ void Draft::write_headers(const detail::EncodeJob& job) {
   }
 }
 
-bool Draft::holds(const Sizes& sizes) const {
+[[gnu::hot]] bool Draft::holds(const Sizes& sizes) const {
   for (int scan = 0; scan < scan_count_; ++scan) {
     if (sizes[scan] > slots_[scan].size()) return false;
   }
   return true;
 }
 
-std::size_t Draft::jpeg_bytes(const Sizes& sizes) const {
+[[gnu::hot]] std::size_t Draft::jpeg_bytes(const Sizes& sizes) const {
   std::size_t bytes = headers_.size() + eoi_bytes;
   for (int scan = 0; scan < scan_count_; ++scan) bytes += sizes[scan] - eoi_bytes;
   return bytes;
 }
 
-void Draft::assemble(const Sizes& sizes, std::uint8_t* to) const {
+[[gnu::hot]] void Draft::assemble(const Sizes& sizes, std::uint8_t* to) const {
   const std::uint8_t* header = headers_.data();
   for (int scan = 0; scan < scan_count_; ++scan) {
     const std::uint8_t* const header_end = headers_.data() + header_ends_[scan];

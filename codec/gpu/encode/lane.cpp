@@ -89,7 +89,8 @@ class CudaEncodeLane final : public detail::EncodeLane {
     const Buffer second = pinned_pool_.acquire(bytes);
   }
 
-  void start(std::span<detail::EncodeJob* const> jobs, const detail::Order& order) override {
+  [[gnu::hot]] void start(std::span<detail::EncodeJob* const> jobs,
+                          const detail::Order& order) override {
     const bool is_simple = jobs.size() == 1 && is_one_launch(*jobs[0]);
     if (is_simple && jobs[0]->plan_number == launched_plan_) return repeat(*jobs[0], order);
     assign(jobs);
@@ -118,7 +119,7 @@ class CudaEncodeLane final : public detail::EncodeLane {
 
   bool is_ready() override { return queue_.is_ready(); }
 
-  bool advance() override {
+  [[gnu::hot]] bool advance() override {
     queue_.wait();
     const bool has_counted = count(Step::count) != 0;
     written_.clear();
@@ -145,21 +146,24 @@ class CudaEncodeLane final : public detail::EncodeLane {
   }
 
   // The last frame's task and headers serve again. Only the pixels and the bytes are elsewhere.
-  void repeat(detail::EncodeJob& job, const detail::Order& order) {
+  [[gnu::hot]] void repeat(detail::EncodeJob& job, const detail::Order& order) {
     EncodePicture& picture = pictures_[0];
     picture.job = &job;
     picture.source = job.image;
     picture.step = Step::write;
-    queue_.start_launch(order, [&](cuda::Stream stream) {
-      cuda::EncodeTask& task = tasks_.encodings[tasks_.encodings[0].empty() ? 1 : 0][0];
-      task.source = surface_of(job.image);
-      picture.output = pinned_pool_.acquire(Draft::bytes_for(job, guess_sizes(job, recent_bytes_)));
-      picture.draft.move_to({picture.output.data(), picture.output.size()});
-      picture.set_output(0, task);
-      const std::size_t cells = cuda::mailbox_cells(task);
-      task.mailboxes = mailboxes_.next(cells, stream).take(cells);
-      cuda::launch_encode({{&task, 1}, nullptr}, stream);
-    });
+    queue_.start_launch(order, [&](cuda::Stream stream) { launch_again(picture, stream); });
+  }
+
+  [[gnu::hot]] void launch_again(EncodePicture& picture, cuda::Stream stream) {
+    const detail::EncodeJob& job = *picture.job;
+    cuda::EncodeTask& task = tasks_.encodings[tasks_.encodings[0].empty() ? 1 : 0][0];
+    task.source = surface_of(job.image);
+    picture.output = pinned_pool_.acquire(Draft::bytes_for(job, guess_sizes(job, recent_bytes_)));
+    picture.draft.move_to({picture.output.data(), picture.output.size()});
+    picture.set_output(0, task);
+    const std::size_t cells = cuda::mailbox_cells(task);
+    task.mailboxes = mailboxes_.next(cells, stream).take(cells);
+    cuda::launch_encode({{&task, 1}, nullptr}, stream);
   }
 
   void assign(std::span<detail::EncodeJob* const> jobs) {
@@ -243,7 +247,7 @@ class CudaEncodeLane final : public detail::EncodeLane {
   }
 
   // After a round: decides what the next one does for the picture, if anything.
-  void take_step(EncodePicture& picture) {
+  [[gnu::hot]] void take_step(EncodePicture& picture) {
     detail::EncodeJob& job = *picture.job;
     if (picture.step == Step::done) return;
     if (const auto guess = std::exchange(picture.guess, {});

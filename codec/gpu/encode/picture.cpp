@@ -53,18 +53,18 @@ void EncodePicture::add_scans(const StandardTables* standard, EncodeTasks& tasks
   }
 }
 
-void EncodePicture::set_output(int scan, cuda::EncodeTask& task) const {
+[[gnu::hot]] void EncodePicture::set_output(int scan, cuda::EncodeTask& task) const {
   task.scan = draft.slot(scan).data();
   task.capacity_bytes = draft.slot(scan).size();
   task.scan_bytes = &report->scan_bytes[scan];
 }
 
-bool is_one_launch(const detail::EncodeJob& job) {
+[[gnu::hot]] bool is_one_launch(const detail::EncodeJob& job) {
   return job.image.memory == Memory::device && job.scans.size() == 1 && !job.optimize_huffman &&
          !job.goal && !job.is_in_batch;
 }
 
-std::optional<cuda::Rung> likeliest_rung(const detail::EncodeJob& job) {
+[[gnu::hot]] std::optional<cuda::Rung> likeliest_rung(const detail::EncodeJob& job) {
   if (!job.goal || job.goal->previous.index == 0 || job.is_in_batch || job.optimize_huffman ||
       job.scans.size() != 1)
     return std::nullopt;

@@ -21,6 +21,7 @@ class BufferPool {
   /// It may throw, or return an empty buffer, and then so does acquire().
   using Allocate = std::function<Buffer(std::size_t bytes)>;
 
+  /// It keeps the buffer that it lent last, and up to `most_idle` others.
   BufferPool(Allocate allocate, std::size_t most_idle);
 
   /// What acquire() allocates when asked for `bytes`. The spare room is for frames that grow
