@@ -1,5 +1,5 @@
 // Mutated frames between good ones, from several threads that share one device.
-// GPUJPEG_TEST_MUTATIONS sets how many.
+// GPUJPEG_TEST_MUTATIONS sets how many, and GPUJPEG_TEST_THREADS from how many threads.
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -122,12 +122,17 @@ class Mutations : public CodecTest {
     }
     return plan;
   }
+
+  static int thread_count() {
+    if (const char* const wanted = std::getenv("GPUJPEG_TEST_THREADS")) return std::atoi(wanted);
+    return is_emulated() ? 2 : 8;
+  }
 };
 
 TEST_P(Mutations, NeverFaultHangOrSpoilAGoodFrame) {
   const Plan shared = plan();
   Tally tally;
-  std::vector<std::future<void>> streams(is_emulated() ? 2 : 8);
+  std::vector<std::future<void>> streams(thread_count());
   for (auto& stream : streams) {
     stream = std::async(std::launch::async, [&] { Stream(*device_, shared, tally).run(); });
   }
