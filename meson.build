@@ -22,6 +22,9 @@ project_root = include_directories('.')
 has_tests = not meson.is_subproject() and (get_option('tests').enabled() or (
   get_option('tests').auto() and get_option('plugin') and get_option('unity') == 'off'))
 
+# Meson chooses lib64 on a Debian without dpkg-dev, but Debian's CMake does not look there.
+cmake_dir = (get_option('libdir') == 'lib64' ? 'lib' : get_option('libdir')) / 'cmake'
+
 subdir('cuda')
 subdir('codec')
 subdir('tools/console')

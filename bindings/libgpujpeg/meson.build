@@ -47,5 +47,5 @@ configure_file(input: 'GPUJPEGConfig.cmake.in', output: 'GPUJPEGConfig.cmake',
     'libdir': get_option('prefix') / get_option('libdir'),
     'includedir': get_option('prefix') / get_option('includedir'),
   },
-  install_dir: get_option('libdir') / 'cmake' / 'GPUJPEG',
+  install_dir: cmake_dir / 'GPUJPEG',
 )

@@ -5,9 +5,10 @@ foreach file : ['gpujpeg-codec-config.cmake', 'gpujpeg-codec-config-version.cmak
       'version': meson.project_version(),
       'major_version': meson.project_version().split('.')[0],
       'pointer_bytes': cpp.sizeof('void*'),
+      'packagedir': get_option('prefix') / cmake_dir / 'gpujpeg-codec',
       'libdir': get_option('prefix') / get_option('libdir'),
       'includedir': get_option('prefix') / get_option('includedir') / 'gpujpeg-codec',
     },
-    install_dir: get_option('libdir') / 'cmake' / 'gpujpeg-codec',
+    install_dir: cmake_dir / 'gpujpeg-codec',
   )
 endforeach
