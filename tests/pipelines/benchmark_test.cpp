@@ -170,8 +170,9 @@ TEST_F(Benchmark, GivesARowForEachCaseSizeAndCodec) {
                                  "conceal-interval", "patch-1", "patch", "patch-50"}) {
     expected.insert({name + "\t640x360\tgpujpeg-cpu", name + "\t48x17\tgpujpeg-cpu"});
   }
-  for (const char* name : {"encode", "encode-restart", "decode-plain", "decode-restart",
-                           "encode-host", "decode-host", "decode-many", "decode-pageable"}) {
+  for (const char* name :
+       {"encode", "encode-restart", "decode-plain", "decode-restart", "encode-host", "decode-host",
+        "decode-many", "decode-cached", "decode-pageable"}) {
     for (const char* size : {"640x360", "48x17"}) {
       for (const char* codec : {"gpujpeg-cpu", "libjpeg-turbo"}) {
         expected.insert((std::ostringstream() << name << '\t' << size << '\t' << codec).str());

@@ -61,6 +61,13 @@ std::vector<int> choose_lost_intervals(const Workload& frame, int percent, unsig
   return lost;
 }
 
+// The GPU is slow to read what a core holds in its cache, and which JPEGs stay there after they are
+// made is chance. A copy that the GPU wrote is in no core's cache.
+Buffer uncached_copy(const Device& device, const Buffer& jpeg) {
+  if (device.backend() != Backend::cuda) return jpeg;
+  return copy_to(device, Memory::host, copy_to(device, Memory::device, jpeg.bytes()).bytes());
+}
+
 // Makes `decoded` what the cpu backend shows of the frame after a loss.
 void lose_part(Workload& frame, const Case& kind, unsigned seed) {
   Decoder decoder = must(Decoder::create(Device::cpu()));
@@ -90,8 +97,8 @@ Clip ClipMaker::make(const Case& kind) {
     clip[at] = frames_[at].make(kind);
     if (kind.task == Task::decode) apply_view(view_, clip[at]);
     if (clip[at].has_loss()) lose_part(clip[at], kind, at);
-    if (kind.is_pageable)
-      clip[at].jpeg = copy_to(Device::cpu(), Memory::host, clip[at].jpeg.bytes());
+    clip[at].jpeg = kind.is_pageable ? copy_to(Device::cpu(), Memory::host, clip[at].jpeg.bytes())
+                                     : uncached_copy(device_, clip[at].jpeg);
   });
   if (kind.has_budget) hold_to_budget(clip);
   return clip;

@@ -110,6 +110,7 @@ constexpr const char* codec_footer = R"(Cases:
   encode-host                   RGB on the host to a quality 75, 4:4:4 JPEG on the host
   decode-host                   that JPEG to RGB on the host
   decode-many                   decode-plain with many frames in flight, up to 4K
+  decode-cached                 decode-restart with a JPEG that the CPU has just written
   decode-pageable               decode-restart with the JPEG in ordinary memory
   encode-paced, decode-paced    encode-restart and decode-restart, after 16 ms of sleep each time
   conceal, conceal-interval     a frame without its last tenth, or with one damaged interval

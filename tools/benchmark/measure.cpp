@@ -32,6 +32,11 @@ void require_close(Bytes actual, Bytes expected) {
                            " dB against libjpeg-turbo's");
 }
 
+void write_again(const Buffer& buffer) {
+  const std::vector copy(buffer.bytes().begin(), buffer.bytes().end());
+  std::ranges::copy(copy, buffer.data());
+}
+
 /// Microseconds per frame of each run. The runs take the clip's frames in turn, from its first.
 std::vector<double> run_for(Job& job, const Clip& clip, Seconds budget, std::size_t runs) {
   std::vector<double> times;
@@ -39,6 +44,7 @@ std::vector<double> run_for(Job& job, const Clip& clip, Seconds budget, std::siz
        times.size() < runs || Clock::now() < deadline;) {
     const std::size_t frame = times.size() % clip.size();
     if (clip[0].is_paced) std::this_thread::sleep_for(frame_gap);
+    if (clip[0].is_cached) write_again(clip[frame].jpeg);
     const auto start = Clock::now();
     const int frames = job.run(frame);
     const std::chrono::duration<double, std::micro> elapsed = Clock::now() - start;

@@ -70,6 +70,7 @@ Workload WorkloadMaker::make(const Case& kind) {
       .settings = {variation_.quality.value_or(kind.quality), sampling_for(format, kind.memory),
                    kind.restart_markers ? variation_.restart_interval : 0},
       .frames_in_flight = kind.task == Task::decode_many ? variation_.frames_in_flight : 1,
+      .is_cached = kind.is_cached,
       .is_paced = kind.is_paced,
       .tuning = variation_.tuning};
   if (!raw_frames_.contains(format)) raw_frames_[format] = convert(workload);

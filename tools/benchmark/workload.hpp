@@ -28,6 +28,7 @@ struct Case {
   bool restart_markers;
   bool has_budget = false;      ///< The size that `quality` gives, with any quality allowed.
   bool is_pageable = false;     ///< The JPEG is in ordinary memory.
+  bool is_cached = false;       ///< The caller has only just written the JPEG.
   bool is_paced = false;        ///< The caller sleeps before each frame.
   Damage damage = Damage::cut;  ///< To conceal.
   int lost_percent = 0;         ///< Of the restart intervals, to patch.
@@ -40,7 +41,7 @@ constexpr Case video_case(std::string_view name, Task task, void (*change)(Case&
   return kind;
 }
 
-inline constexpr std::array<Case, 16> cases{{
+inline constexpr std::array<Case, 17> cases{{
     {"encode", Task::encode, Memory::device, PixelFormat::i420, 85, false},
     {"encode-restart", Task::encode, Memory::device, PixelFormat::i420, 85, true},
     video_case("encode-budget", Task::encode, [](Case& kind) { kind.has_budget = true; }),
@@ -49,6 +50,7 @@ inline constexpr std::array<Case, 16> cases{{
     {"encode-host", Task::encode, Memory::host, PixelFormat::rgb, 75, true},
     {"decode-host", Task::decode, Memory::host, PixelFormat::rgb, 75, true},
     {"decode-many", Task::decode_many, Memory::device, PixelFormat::i420, 85, false},
+    video_case("decode-cached", Task::decode, [](Case& kind) { kind.is_cached = true; }),
     video_case("decode-pageable", Task::decode, [](Case& kind) { kind.is_pageable = true; }),
     video_case("encode-paced", Task::encode, [](Case& kind) { kind.is_paced = true; }),
     video_case("decode-paced", Task::decode, [](Case& kind) { kind.is_paced = true; }),
@@ -77,6 +79,7 @@ struct Workload {
   Image layout;  ///< Without planes.
   EncodeSettings settings;
   int frames_in_flight;
+  bool is_cached = false;
   bool is_paced = false;
   Tuning tuning = Tuning::exact;
   View view{};                        ///< The layout has the size that it gives.
