@@ -197,10 +197,10 @@ TEST_F(Benchmark, EveryPatternAndFormatPassesItsChecks) {
   for (const char* both : {"--pattern black", "--pattern bars --format BGRx",
                            "--pattern text --format Y42B --restart-interval 1",
                            "--pattern noise --quality 100", "--pattern letterbox in.png"}) {
-    EXPECT_EQ(measured(small + both).size(), 24U) << both;
+    EXPECT_EQ(measured(small + both).size(), 26U) << both;
   }
   for (const char* ours_alone : {"--format NV12 in.png", "--format YUY2 --color bt709 in.png"}) {
-    EXPECT_EQ(measured(small + ours_alone).size(), 16U) << ours_alone;
+    EXPECT_EQ(measured(small + ours_alone).size(), 17U) << ours_alone;
   }
 }
 
