@@ -23,7 +23,11 @@ foreach architecture : architectures
   nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
 endforeach
 if get_option('werror')
-  nvcc_args += ['-Werror=all-warnings', '-Xptxas=--warn-on-spills', '-Xcompiler=-Werror']
+  nvcc_args += ['-Werror=all-warnings', '-Xcompiler=-Werror']
+  # Each toolkit allots registers in its own way, and tuning.hpp is fitted to this one's.
+  if nvcc_version == '13.0'
+    nvcc_args += '-Xptxas=--warn-on-spills'
+  endif
 endif
 kernel_ptx = meson.current_build_dir() / '*.ptx'
 if has_tests
